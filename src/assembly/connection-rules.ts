@@ -62,7 +62,7 @@ function parseRule(source: SourceValue): ConnectionRule {
   };
 }
 
-function portsOf({ from, to }: ConnectionRule): string {
+export function portsOf({ from, to }: ConnectionRule): string {
   return `${from.component}.${from.port} -> ${to.component}.${to.port}`;
 }
 

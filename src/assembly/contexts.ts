@@ -51,7 +51,7 @@ function guard(behaviour: unknown, { engine, label }: Required<Actor>): unknown 
 
 /** Makes what components, policies and services are given. */
 export class Contexts {
-  readonly statistics: StatisticsBook = new StatisticsBook();
+  readonly statistics: StatisticsBook;
   readonly injector: Injector;
   private readonly config: ResolvedConfig;
   private readonly engine: Engine;
@@ -60,6 +60,7 @@ export class Contexts {
   constructor(config: ResolvedConfig, engine: Engine, providers: readonly Provider[]) {
     this.config = config;
     this.engine = engine;
+    this.statistics = new StatisticsBook((component) => config.hierarchy.instancesOf(component));
     this.injector = new Injector(providers, (scope, { name }) =>
       this.contextOf(scope, this.actorOf(scope, `${scope.path}.${name}`, 'service')),
     );

@@ -14,8 +14,8 @@ export class Instance implements Location {
   readonly count: number;
   readonly gpu: number | undefined;
   readonly path: string;
-  /** Itself and all that it encloses, by name. */
-  readonly members: Map<string, Instance[]> = new Map();
+  /** All that it encloses, by name. Most enclose nothing. */
+  private members: Map<string, Instance[]> | undefined = undefined;
 
   constructor(name: string, parent: Instance | undefined, index: number, count: number) {
     this.name = name;
@@ -25,7 +25,7 @@ export class Instance implements Location {
     this.gpu = name === GPU ? index : parent?.gpu;
     const own = count > 1 ? `${name}[${index}]` : name;
     this.path = this.gpu === undefined ? own : name === GPU ? `${GPU}${index}` : `${GPU}${this.gpu}.${own}`;
-    this.adopt(this);
+    parent?.adopt(this);
   }
 
   readonly indexOf = (group: string): number | undefined => this.enclosing(group)?.index;
@@ -35,12 +35,19 @@ export class Instance implements Location {
     return this.name === name ? this : this.parent?.enclosing(name);
   }
 
+  /** The instances of that name among itself and all that it encloses. */
+  membersNamed(name: string): readonly Instance[] {
+    return this.name === name ? [this] : (this.members?.get(name) ?? []);
+  }
+
   /** The instances of that name in the innermost group around it that has any. */
   nearest(name: string): readonly Instance[] {
-    return this.members.get(name) ?? this.parent?.nearest(name) ?? [];
+    const members = this.membersNamed(name);
+    return members.length > 0 ? members : (this.parent?.nearest(name) ?? []);
   }
 
   private adopt(member: Instance): void {
+    this.members ??= new Map();
     const namesakes = this.members.get(member.name);
     if (namesakes) namesakes.push(member);
     else this.members.set(member.name, [member]);
@@ -84,7 +91,12 @@ export class Hierarchy {
 
   instancesOf(name: string): readonly Instance[] {
     if (!this.expanded.has(name)) this.expand(this.entries.get(name)!);
-    return this.root.members.get(name) ?? [];
+    return this.root.membersNamed(name);
+  }
+
+  /** The instance that has the same place in another GPU. */
+  counterpart(instance: Instance, gpu: number): Instance {
+    return this.instancesOf(instance.name)[gpu * instance.count + instance.index];
   }
 
   /** The value of `gpus` or `NAME.count`, seen from inside an instance. */
@@ -103,7 +115,7 @@ export class Hierarchy {
     // A total needs no instances, so a group's count can depend on how many components will go in it.
     if (count && around.name === this.homeOf(counted)) return this.evaluateCount(counted, count, around);
     this.instancesOf(counted);
-    return around.members.get(counted)?.length ?? 0;
+    return around.membersNamed(counted).length;
   }
 
   private parentOf(name: string): string {
@@ -148,7 +160,7 @@ export class Hierarchy {
     const parentName = this.parentOf(name);
     this.instancesOf(parentName);
     for (const home of this.instancesOf(this.homeOf(name))) {
-      const parents = home.members.get(parentName) ?? [];
+      const parents = home.membersNamed(parentName);
       const total = count && this.evaluateCount(name, count, home);
       if (total && parents.length === 0) count.source.fail(`there is no ${parentName} to put them in`);
       const shares = parents.map((parent, index) => {

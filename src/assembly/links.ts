@@ -51,19 +51,46 @@ export class LinkExpander {
   }
 
   expand(rule: ConnectionRule): Link[] {
-    const { from, to, where, source } = rule;
     this.checkPorts(rule);
+    const scopes = this.hierarchy.instancesOf(this.sharedGroup(rule));
+    // A rule that stays within a GPU cannot tell one from another, so the first stands for all.
+    const links = this.expandIn(
+      scopes.filter(({ gpu }) => !gpu),
+      rule,
+    );
+    const gpus = (scopes.at(-1)?.gpu ?? 0) + 1;
+    this.count(links.length * (gpus - 1), rule);
+    const repeat = ({ instance, port }: LinkEnd, gpu: number): LinkEnd => ({
+      instance: this.hierarchy.counterpart(instance, gpu),
+      port,
+    });
+    const inFirstGpu = [...links];
+    for (let gpu = 1; gpu < gpus; gpu++) {
+      for (const { from, to, options, source } of inFirstGpu) {
+        links.push({ from: repeat(from, gpu), to: repeat(to, gpu), options, source });
+      }
+    }
+    return links;
+  }
+
+  private count(pairs: number, { source }: ConnectionRule): void {
+    this.pairs += pairs;
+    if (this.pairs > MAX_PAIRS) source.fail(`a system can have at most ${MAX_PAIRS} connections`);
+  }
+
+  private expandIn(scopes: readonly Instance[], rule: ConnectionRule): Link[] {
+    const { from, to, where, source } = rule;
     const isReversed = !bindsItsOwnVariables(from);
     const [first, second] = isReversed ? [to, from] : [from, to];
     // Tested as early as it can be, so that it can keep an index on the other side in range.
     const isEarly = variablesOf(where).every((name) => first.steps.map(bareVariable).includes(name));
     const links: Link[] = [];
-    for (const scope of this.hierarchy.instancesOf(this.sharedGroup(rule))) {
+    for (const scope of scopes) {
       const holds = (variables: Variables): boolean => !where || this.evaluate(where, scope, variables) !== 0;
       this.visit(first.steps, scope, new Map(), (a, early) => {
         if (isEarly && !holds(early)) return;
         this.visit(second.steps, scope, early, (b, all) => {
-          if (++this.pairs > MAX_PAIRS) source.fail(`a system can have at most ${MAX_PAIRS} connections`);
+          this.count(1, rule);
           if (!isEarly && !holds(all)) return;
           links.push({
             from: { instance: isReversed ? b : a, port: from.port },
@@ -119,7 +146,7 @@ export class LinkExpander {
   private visit(steps: readonly Step[], scope: Instance, variables: Variables, visitor: Visitor): void {
     if (steps.length === 0) return visitor(scope, variables);
     const [step, ...rest] = steps;
-    const members = scope.members.get(step.name) ?? [];
+    const members = scope.membersNamed(step.name);
     const variable = bareVariable(step);
     if (!step.index || (variable && !variables.has(variable))) {
       for (const [position, member] of members.entries()) {

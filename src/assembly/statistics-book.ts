@@ -3,7 +3,7 @@ import type { StatisticDeclarations } from '../declaration/statistic.ts';
 import { KernelCounter, statisticClasses, type Statistic } from '../engine/statistics.ts';
 import { addValues, StatisticsSnapshot } from '../engine/statistics-snapshot.ts';
 
-/** One statistic of a component or of its policy, in every instance. */
+/** One statistic of a component or of its policy. */
 interface Column {
   /** As declared; with the policy's slot; and with the component as well. */
   readonly key: string;
@@ -11,14 +11,33 @@ interface Column {
   readonly mergedKey: string;
   readonly statisticClass: new () => Statistic;
   readonly tallySlot: number;
-  /** By row. */
-  readonly cells: Statistic[];
 }
+
+/** One instance's statistics, by column. */
+type Row = readonly Statistic[];
 
 interface Table {
   readonly columns: readonly Column[];
-  /** A GPU's rows are next to each other. */
-  readonly rows: Location[];
+  readonly locations: readonly Location[];
+  /** An instance has one from when it is created. */
+  readonly rows: Map<Location, Row>;
+  /** What the other instances have counted: nothing. */
+  readonly blankRow: Row;
+}
+
+function newRow(columns: readonly Column[]): Row {
+  return columns.map(({ statisticClass, tallySlot }) => {
+    const statistic = new statisticClass();
+    if (statistic instanceof KernelCounter) statistic.slot = tallySlot;
+    return statistic;
+  });
+}
+
+function valuesOf(row: Row, columns: readonly Column[]): Record<string, number> {
+  const values: Record<string, number> = {};
+  columns.forEach(({ instanceKey }, index) => addValues(values, instanceKey, row[index]));
+  // V8 keeps an object that has grown key by key as a hash table, which is slow to copy.
+  return Object.fromEntries(Object.entries(values));
 }
 
 /** Every statistic of a system, filed for merging over everything, over one GPU, or not at all. */
@@ -27,46 +46,57 @@ export class StatisticsBook {
   readonly kernelCounterKeys: string[] = [];
   private readonly tables: Map<string, Table> = new Map();
 
+  constructor(private readonly instancesOf: (component: string) => readonly Location[]) {}
+
   /** `slot` names the policy that declares them, if it is not the component. */
   open(declared: StatisticDeclarations | undefined, location: Location, slot?: string): Record<string, Statistic> {
     if (declared === undefined) return {};
     const { columns, rows } = this.tableOf(declared, location.name, slot ? `${slot}.` : '');
-    rows.push(location);
-    const statistics = columns.map(({ key, statisticClass, tallySlot, cells }) => {
-      const statistic = new statisticClass();
-      if (statistic instanceof KernelCounter) statistic.slot = tallySlot;
-      cells.push(statistic);
-      return [key, statistic] as const;
-    });
-    return Object.fromEntries(statistics);
+    const row = newRow(columns);
+    rows.set(location, row);
+    return Object.fromEntries(columns.map(({ key }, index) => [key, row[index]]));
   }
 
   merged(gpu?: number): StatisticsSnapshot {
-    const isWanted = (row: Location): boolean => gpu === undefined || row.gpu === gpu;
     return new StatisticsSnapshot(
-      [...this.tables.values()].flatMap(({ columns, rows }) => {
-        const [start, end] = [rows.findIndex(isWanted), rows.findLastIndex(isWanted) + 1];
-        return start < 0 ? [] : columns.map(({ mergedKey, cells }) => [mergedKey, cells.slice(start, end)] as const);
+      [...this.tables.values()].flatMap(({ columns, locations, rows, blankRow }) => {
+        const wanted = gpu === undefined ? locations : locations.filter((location) => location.gpu === gpu);
+        if (wanted.length === 0) return [];
+        const parts = [blankRow, ...wanted.map((location) => rows.get(location)).filter((row) => row !== undefined)];
+        return columns.map(({ mergedKey }, index) => [mergedKey, parts.map((row) => row[index])] as const);
       }),
     );
   }
 
   /** Returns a function that puts every statistic back to what it is now. */
   save(): () => void {
-    const statistics = [...this.tables.values()].flatMap(({ columns }) => columns.flatMap(({ cells }) => cells));
-    const copies = structuredClone(statistics);
-    return () => structuredClone(copies).forEach((copy, index) => Object.assign(statistics[index], copy));
+    const saved = [...this.tables.values()].map((table) => ({
+      table,
+      copies: new Map([...table.rows].map(([location, row]) => [location, structuredClone(row)])),
+    }));
+    return () => {
+      for (const { table, copies } of saved) {
+        for (const [location, row] of table.rows) {
+          const earlier = structuredClone(copies.get(location) ?? table.blankRow);
+          row.forEach((statistic, index) => Object.assign(statistic, earlier[index]));
+        }
+      }
+    };
   }
 
   perInstance(): Record<string, Record<string, number>> {
-    const instances: Record<string, Record<string, number>> = Object.create(null);
-    for (const { columns, rows } of this.tables.values()) {
-      for (let row = 0; row < rows.length && columns.length > 0; row++) {
-        const values = (instances[rows[row].path] ??= {});
-        for (const { instanceKey, cells } of columns) addValues(values, instanceKey, cells[row]);
+    const instances = new Map<string, Record<string, number>>();
+    for (const { columns, locations, rows, blankRow } of this.tables.values()) {
+      if (columns.length === 0) continue;
+      const blank = valuesOf(blankRow, columns);
+      for (const location of locations) {
+        const row = rows.get(location);
+        const values = row ? valuesOf(row, columns) : { ...blank };
+        const earlier = instances.get(location.path);
+        instances.set(location.path, earlier ? Object.assign(earlier, values) : values);
       }
     }
-    return { ...instances };
+    return Object.fromEntries(instances);
   }
 
   private tableOf(declared: StatisticDeclarations, component: string, prefix: string): Table {
@@ -78,9 +108,9 @@ export class StatisticsBook {
         mergedKey: name + key,
         statisticClass: statisticClasses[kind],
         tallySlot: kind === 'kernelCounter' ? this.kernelCounterKeys.push(name + key) - 1 : -1,
-        cells: [],
       }));
-      this.tables.set(name, { columns, rows: [] });
+      const locations = this.instancesOf(component);
+      this.tables.set(name, { columns, locations, rows: new Map(), blankRow: newRow(columns) });
     }
     return this.tables.get(name)!;
   }

@@ -6,10 +6,12 @@ import { blame } from '../engine/errors.ts';
 import { mergeFeeds } from '../engine/feed.ts';
 import { Connection, Port, type PortOwner } from '../engine/port.ts';
 import type { StatisticsSnapshot } from '../engine/statistics-snapshot.ts';
+import type { Actor } from '../engine/timer.ts';
 import { Contexts, synchronous } from './contexts.ts';
 import type { Instance } from './hierarchy.ts';
 import type { Provider } from './injector.ts';
 import type { ResolvedComponent, ResolvedConfig } from './resolved-config.ts';
+import type { ResolvedPolicy } from './values.ts';
 
 export { provide, type Provider } from './injector.ts';
 
@@ -23,9 +25,8 @@ export interface SystemOptions {
 interface Part {
   readonly entry: ResolvedComponent;
   readonly instance: Instance;
-  readonly owner: Required<PortOwner>;
-  readonly ports: Readonly<Record<string, Port>>;
-  hooks?: ComponentHooks;
+  readonly owner: PortOwner & Required<Actor>;
+  readonly ports: Record<string, Port>;
 }
 
 const MOST_LINES_OF_A_SORT = 6;
@@ -48,19 +49,23 @@ function abridged(lines: readonly string[]): string[] {
 export class System {
   readonly config: ResolvedConfig;
   readonly engine: Engine;
-  readonly ports: readonly Port[];
+  readonly ports: Port[] = [];
   private readonly contexts: Contexts;
   private readonly parts: Map<Instance, Part> = new Map();
+  /** Of the parts that have been created. */
+  private readonly hooks: Map<Part, ComponentHooks | void> = new Map();
 
   constructor(config: ResolvedConfig, { engine = new Engine(), services = [], onWired }: SystemOptions = {}) {
     this.config = config;
     this.engine = engine;
     this.contexts = new Contexts(config, engine, services);
     if (config.gpus > 0) this.wire();
-    this.ports = [...this.parts.values()].flatMap((part) => Object.values(part.ports));
     onWired?.(this.ports);
-    for (const part of this.parts.values()) {
-      part.hooks = this.blaming(part, () => synchronous(this.create(part))) ?? undefined;
+    for (const entry of config.components.values()) {
+      const instances = config.gpus > 0 ? config.hierarchy.instancesOf(entry.name) : [];
+      // One of each is always created, so that whatever `create` refuses is refused before the run.
+      const needed = entry.definition.passive && this.pluginPolicies(entry).length === 0 ? 1 : instances.length;
+      for (const instance of instances.slice(0, needed)) this.awaken(this.parts.get(instance)!);
     }
   }
 
@@ -104,7 +109,9 @@ export class System {
   /** For a deadlock report: what each component says that it waits for, full ports and unanswered requests. */
   describeWaits(): string[] {
     const waits = [...this.parts.values()].flatMap((part) =>
-      this.blaming(part, () => Array.from(part.hooks?.waitingFor?.() ?? [], (wait) => `${part.owner.path}: ${wait}`)),
+      this.blaming(part, () =>
+        Array.from(this.hooks.get(part)?.waitingFor?.() ?? [], (wait) => `${part.owner.path}: ${wait}`),
+      ),
     );
     const ends = this.ports.flatMap(({ path, connections }) =>
       connections.map((connection) => ({ route: `${path} -> ${connection.peer.path}`, connection })),
@@ -121,19 +128,18 @@ export class System {
 
   private wire(): void {
     for (const entry of this.config.components.values()) {
-      const { definition } = entry;
+      const declaredPorts = Object.entries(entry.definition.ports ?? {});
       const what = this.describe(entry);
       for (const instance of this.config.hierarchy.instancesOf(entry.name)) {
-        const owner = {
-          name: entry.name,
-          index: instance.index,
-          ...this.contexts.actorOf(instance, instance.path, what),
-        };
-        const ports = Object.entries(definition.ports ?? {}).map(([name, { protocol, role, capacity }]) => {
+        const { engine, clock, path, label } = this.contexts.actorOf(instance, instance.path, what);
+        const awaken = (): void => this.awaken(part);
+        const owner = { name: entry.name, index: instance.index, engine, clock, path, label, awaken };
+        const part: Part = { entry, instance, owner, ports: {} };
+        for (const [name, { protocol, role, capacity }] of declaredPorts) {
           const slots = typeof capacity === 'string' ? entry.instanceParameters[instance.index][capacity] : capacity;
-          return [name, new Port(owner, name, protocol, role, slots as number)] as const;
-        });
-        this.parts.set(instance, { entry, instance, owner, ports: Object.fromEntries(ports) });
+          this.ports.push((part.ports[name] = new Port(owner, name, protocol, role, slots as number)));
+        }
+        this.parts.set(instance, part);
       }
     }
     for (const { from, to, options } of this.config.links) {
@@ -146,11 +152,24 @@ export class System {
   }
 
   /** A plugin's policy can make a built-in component fail, with an answer that it cannot use. */
-  private describe({ definition, policies }: ResolvedComponent): string {
+  private describe(entry: ResolvedComponent): string {
     const { registry } = this.config;
-    const plugged = Object.entries(policies).filter(([, policy]) => registry.pluginOf(policy.definition));
-    const notes = plugged.map(([slot, policy]) => `whose ${slot} is ${registry.describe(policy.definition)}`);
-    return [registry.describe(definition), ...notes].join(', ');
+    const notes = this.pluginPolicies(entry).map(
+      ([slot, { definition }]) => `whose ${slot} is ${registry.describe(definition)}`,
+    );
+    return [registry.describe(entry.definition), ...notes].join(', ');
+  }
+
+  private pluginPolicies({ policies }: ResolvedComponent): [slot: string, policy: ResolvedPolicy][] {
+    return Object.entries(policies).filter(([, { definition }]) => this.config.registry.pluginOf(definition));
+  }
+
+  private awaken(part: Part): void {
+    if (this.hooks.has(part)) return;
+    this.hooks.set(
+      part,
+      this.blaming(part, () => synchronous(this.create(part))),
+    );
   }
 
   private create({ entry, instance, owner, ports }: Part): ComponentHooks | void {
@@ -171,9 +190,9 @@ export class System {
   }
 
   private settle(gpu?: number): void {
-    for (const part of this.parts.values()) {
-      if (!part.hooks?.settleStatistics || (gpu !== undefined && part.instance.gpu !== gpu)) continue;
-      this.blaming(part, () => part.hooks!.settleStatistics!());
+    for (const [part, hooks] of this.hooks) {
+      if (!hooks?.settleStatistics || (gpu !== undefined && part.instance.gpu !== gpu)) continue;
+      this.blaming(part, () => hooks.settleStatistics!());
     }
   }
 

@@ -1,6 +1,6 @@
 import { suggest } from '../declaration/suggest.ts';
 import type { PortRole } from '../engine/port.ts';
-import type { ConnectionRule } from './connection-rules.ts';
+import { portsOf, type ConnectionRule } from './connection-rules.ts';
 import type { ComponentEntry } from './entries.ts';
 import type { Hierarchy, Instance } from './hierarchy.ts';
 import { LinkExpander, type Link, type LinkEnd } from './links.ts';
@@ -124,7 +124,9 @@ function checkConnected(links: readonly Link[], hierarchy: Hierarchy, components
 /** Every link of the system, with the inserted components in place and every mistake refused. */
 export function wire(rules: readonly ConnectionRule[], hierarchy: Hierarchy, components: Components): Link[] {
   const expander = new LinkExpander(hierarchy, components);
-  let links = distinct(rules.flatMap((rule) => expander.expand(rule)));
+  let links: Link[] = [];
+  for (const rule of rules) for (const link of expander.expand(rule)) links.push(link);
+  if (new Set(rules.map(portsOf)).size < rules.length) links = distinct(links);
   for (const entry of components.values()) {
     if (entry.between) links = distinct(insert(entry, links, components));
   }

@@ -38,6 +38,7 @@ export interface ComponentHooks {
 
 export interface ComponentDefinition extends Declaration {
   readonly defines: 'component';
+  readonly passive?: boolean;
   readonly ports?: PortDeclarations;
   readonly policies?: PolicySlots;
   readonly events?: EventDeclarations;
@@ -55,6 +56,8 @@ export function defineComponent<
   Events extends EventDeclarations = {},
 >(
   component: Declaration<Params, Stats, Injected> & {
+    /** It does nothing before a message reaches it, so an instance that gets none need never be created. */
+    readonly passive?: boolean;
     readonly ports?: DeclaredPorts;
     readonly policies?: Slots;
     readonly events?: Events;

@@ -13,7 +13,7 @@ const file = fileURLToPath(new URL('two-gpus-three-dies.yaml', import.meta.url))
 describe('a config of 2 GPUs with 3 dies each', () => {
   it('spreads the compute units and the L2 over the dies, and wires each die on its own', async () => {
     const { hierarchy, components, links } = await loadConfig(file, { builtIns });
-    const perDie = (name) => hierarchy.instancesOf('die').map((die) => die.members.get(name).length);
+    const perDie = (name) => hierarchy.instancesOf('die').map((die) => die.membersNamed(name).length);
     expect(perDie('cu')).to.deep.equal([3, 3, 2, 3, 3, 2]);
     expect(perDie('l1s')).to.deep.equal([2, 2, 1, 2, 2, 1]);
     expect(components.get('l2').instanceParameters.map(({ size }) => size / 1024)).to.deep.equal([342, 341, 341]);
