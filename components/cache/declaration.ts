@@ -94,6 +94,7 @@ export const accessStatistics = {
 
 export const declaration = {
   name: 'cache',
+  passive: true,
   description: 'A banked, set-associative cache for any level.',
   parameters,
   ports: cachePorts,

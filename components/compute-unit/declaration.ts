@@ -31,6 +31,7 @@ const parameters = {
 export const declaration = {
   ...commonDeclaration,
   name: 'compute-unit',
+  passive: true,
   description: 'A GCN compute unit: SIMDs that take turns to issue, with fetch, memory pipelines and wait counters.',
   parameters,
   policies: { scheduler: policy(SchedulerPolicy, 'Which ready wave issues.', { default: 'oldest-first' }) },

@@ -27,6 +27,7 @@ import { Lookups, type Waiter } from './lookups.ts';
 const declaration = {
   ...tlbDeclaration,
   name: 'tlb',
+  passive: true,
   description:
     "A first-level TLB. It gives the requests that pass physical addresses, and parts those for others' memory.",
   ports: {

@@ -11,6 +11,8 @@ export interface PortOwner extends Actor {
   readonly name: string;
   /** Which of those instances it is. */
   readonly index: number;
+  /** @internal Creates the component, if that was put off until a message reaches it. */
+  readonly awaken?: () => void;
 }
 
 export type PortRole = 'requester' | 'responder';
@@ -126,6 +128,7 @@ export class Connection<Out extends Message = Message> {
   /** @internal */
   fire(message: unknown): void {
     this.engine.pending--;
+    if (this.deliver === undefined) this.port.owner.awaken?.();
     if (this.deliver === undefined) {
       throw new Error(
         `a ${(message as Message).type} reached ${this.port.path}, but nothing subscribes to its messages`,
@@ -138,8 +141,8 @@ export class Connection<Out extends Message = Message> {
   /** @internal */
   returnSlot(): void {
     if (++this.freeSlots !== 1) return;
-    const space = this.port.space as Feed<Connection>;
-    if (!space.observed) return;
+    const space = this.port.spaceFeed;
+    if (!space?.observed) return;
     this.wake ??= new Timer(this.port.owner, () => {
       if (this.freeSlots > 0) space.emit(this);
     });
@@ -148,9 +151,9 @@ export class Connection<Out extends Message = Message> {
 
   /** @internal */
   noteSubscribers(): void {
-    const [messages, sent] = [this.port.messages as Feed<Message>, this.port.sent as Feed<Transfer>];
-    this.deliver = messages.observed ? messages.emit : undefined;
-    this.tap = sent.observed ? sent.emit : undefined;
+    const { messageFeed, sentFeed } = this.port;
+    this.deliver = messageFeed?.observed ? messageFeed.emit : undefined;
+    this.tap = sentFeed?.observed ? sentFeed.emit : undefined;
   }
 
   private roleOf(message: Message): MessageRole {
@@ -179,11 +182,12 @@ export class Port<Out extends Message = Message, In extends Message = Message> {
   readonly capacity: number;
   /** In the order of the config, and complete before the component is created. */
   readonly connections: readonly Connection<Out>[] = [];
-  readonly messages: Observable<In> = new Feed(() => this.noteSubscribers());
-  /** Emits a connection that was full and has room again. */
-  readonly space: Observable<Connection<Out>> = new Feed();
-  /** A tap on everything that the port sends. */
-  readonly sent: Observable<Transfer> = new Feed(() => this.noteSubscribers());
+  /** @internal Each is made on first use, since most ports of a large system stay idle. */
+  messageFeed: Feed<Message> | undefined = undefined;
+  /** @internal */
+  spaceFeed: Feed<Connection> | undefined = undefined;
+  /** @internal */
+  sentFeed: Feed<Transfer> | undefined = undefined;
 
   /** @internal */
   constructor(owner: PortOwner, name: string, protocol: Protocol, role: PortRole, capacity: number) {
@@ -193,6 +197,20 @@ export class Port<Out extends Message = Message, In extends Message = Message> {
     this.protocol = protocol;
     this.role = role;
     this.capacity = capacity;
+  }
+
+  get messages(): Observable<In> {
+    return (this.messageFeed ??= new Feed(() => this.noteSubscribers())) as Observable<Message> as Observable<In>;
+  }
+
+  /** Emits a connection that was full and has room again. */
+  get space(): Observable<Connection<Out>> {
+    return (this.spaceFeed ??= new Feed());
+  }
+
+  /** A tap on everything that the port sends. */
+  get sent(): Observable<Transfer> {
+    return (this.sentFeed ??= new Feed(() => this.noteSubscribers()));
   }
 
   /** False only for an optional port. */
