@@ -1,18 +1,23 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { ExitCode, reportFailure } from './exit-code.ts';
 import { createProgram } from './program.ts';
+import { tuneV8 } from './run/tune-v8.ts';
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(error.code === 'EPIPE' ? process.exitCode : reportFailure(error));
 });
 process.on('uncaughtException', (error: Error) => process.exit(reportFailure(error)));
+tuneV8();
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  // Commander has already printed its message, or the help that was asked for.
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? ExitCode.success : ExitCode.badInput;
-  else process.exitCode = reportFailure(error);
-}
+/** This file is bundled as a script, which cannot await at its top level. */
+export const finished: Promise<void> = createProgram()
+  .parseAsync()
+  .then(
+    () => {},
+    (error: unknown) => {
+      // Commander has already printed its message, or the help that was asked for.
+      if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error);
+      else process.exitCode = error.exitCode === 0 ? ExitCode.success : ExitCode.badInput;
+    },
+  );

@@ -1,39 +1,81 @@
-import { buildSync } from 'esbuild';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type BuildOptions, buildSync } from 'esbuild';
+import writeFileAtomic from 'write-file-atomic';
 import { packagePath } from '../package-root.ts';
+import { SCRIPT_PARAMETERS, codeCacheOf } from './cached-script.ts';
 
-/**
- * Bundles the command line and the three entry points into dist/. They share chunks, so a plugin that imports
- * `gcnsim/component` gets the copy that is running, and what is behind an `import()` costs nothing until it is used.
- */
+const common = {
+  absWorkingDir: packagePath(),
+  outdir: 'dist',
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  sourcesContent: false,
+  // Inlines constants across modules, and keeps the names that profiles and stack traces show.
+  minifySyntax: true,
+  // jiti finds its compiler beside its own file, and chai and mocha must be the user's copies. Vega is too large to
+  // gain from bundling.
+  external: ['jiti', 'chai', 'mocha', 'vega', 'vega-lite'],
+  // Under Node these two resolve to CommonJS builds, from which unused code cannot be dropped.
+  alias: { rxjs: './node_modules/rxjs/dist/esm/index.js', yaml: './node_modules/yaml/browser/index.js' },
+  logLevel: 'warning',
+} satisfies BuildOptions;
+
+/** A short run that reaches most of what any run needs. */
+const TYPICAL_RUN = ['run', 'matrix-multiply', 'fir', '--param', 'm=16', '--param', 'n=16', '--param', 'length=64'];
+
+/** Bundles the three entry points and the command line into dist/. */
 export function bundle(): void {
+  bundleEntryPoints();
+  const script = bundleCommandLine();
+  if (!existsSync(codeCacheOf(script))) {
+    const writer = packagePath('src', 'packaging', 'write-code-cache.ts');
+    const { status, stderr } = spawnSync(process.execPath, ['--import', 'tsx', writer, script, ...TYPICAL_RUN], {
+      cwd: packagePath(),
+      encoding: 'utf8',
+    });
+    if (status !== 0) throw new Error(`The bundled command line fails:\n${stderr}`);
+  }
   buildSync({
-    absWorkingDir: packagePath(),
-    entryPoints: {
-      cli: 'src/cli/main.ts',
-      index: 'src/index.ts',
-      component: 'src/component.ts',
-      testing: 'src/testing.ts',
-    },
-    outdir: 'dist',
-    bundle: true,
+    ...common,
+    entryPoints: { cli: 'src/packaging/launcher.ts' },
+    define: { SCRIPT_NAME: JSON.stringify(basename(script)) },
+  });
+}
+
+/** They share chunks, so they see the same classes, and what is behind an `import()` costs nothing until it is used. */
+function bundleEntryPoints(): void {
+  buildSync({
+    ...common,
+    entryPoints: { index: 'src/index.ts', component: 'src/component.ts', testing: 'src/testing.ts' },
     splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
     sourcemap: true,
-    sourcesContent: false,
-    // Inlines constants across modules, and keeps the names that profiles and stack traces show.
-    minifySyntax: true,
-    // jiti finds its compiler beside its own file, and chai and mocha must be the user's copies. Vega is too large to
-    // gain from bundling.
-    external: ['jiti', 'chai', 'mocha', 'vega', 'vega-lite'],
-    // Under Node these two resolve to CommonJS builds, from which unused code cannot be dropped.
-    alias: { rxjs: './node_modules/rxjs/dist/esm/index.js', yaml: './node_modules/yaml/browser/index.js' },
     // The CommonJS libraries that remain require Node's own modules, and one reads its own path.
     banner: {
       js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
     },
     define: { __filename: 'import.meta.filename' },
-    logLevel: 'warning',
   });
+}
+
+/** One script, since Node keeps no code cache for modules. Returns its path. */
+function bundleCommandLine(): string {
+  const [{ path, text }] = buildSync({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    entryNames: 'cli-[hash]',
+    format: 'cjs',
+    banner: { js: `(function (${SCRIPT_PARAMETERS}) {` },
+    footer: { js: '})' },
+    define: { 'import.meta': 'importMeta' },
+    write: false,
+  }).outputFiles;
+  mkdirSync(packagePath('dist'), { recursive: true });
+  // One character outside ASCII would make V8 decode the whole script, and keep it at two bytes a character.
+  const ascii = text.replaceAll(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  writeFileAtomic.sync(path, ascii.replaceAll(/\bimport\((?=")/g, 'importModule('));
+  return path;
 }

@@ -1,7 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as chai from 'chai';
-import Mocha from 'mocha';
 import { explainLoadFailure, ModuleLoader } from '../../assembly/plugins.ts';
 import { InputError } from '../../engine/errors.ts';
 import * as testingApi from '../../testing.ts';
@@ -27,7 +26,9 @@ function testFilesOf(path: string): string[] {
 }
 
 /** Runs mocha tests that import chai and gcnsim, none of which need be installed beside them. Returns the failures. */
-export function runTests(paths: readonly string[]): Promise<number> {
+export async function runTests(paths: readonly string[]): Promise<number> {
+  // The command line is bundled as a script, where only `import()` reaches the default export of a module.
+  const { default: Mocha } = await import('mocha');
   const mocha = new Mocha({ timeout: TIMEOUT_MS, failZero: true });
   const loader = new ModuleLoader({ chai, mocha: Mocha, 'gcnsim/testing': testingApi });
   for (const file of paths.flatMap(testFilesOf)) {

@@ -3,7 +3,6 @@ import type { Report } from '../../observe/report/report.ts';
 import type { HostProgram, SimulationOptions } from '../../runtime/api.ts';
 import { createSimulation } from '../../runtime/simulation.ts';
 import { ProgressLine } from './progress-line.ts';
-import { tuneV8 } from './tune-v8.ts';
 
 export interface FinishedRun<Result> {
   /** One for each program. */
@@ -20,7 +19,6 @@ export async function simulate<Result>(
   options: SimulationOptions,
   stop: AbortController,
 ): Promise<FinishedRun<Result>> {
-  tuneV8();
   const progressLine = new ProgressLine(process.stderr);
   const simulation = await createSimulation({
     onPrint: (text, source) => {

@@ -9,4 +9,6 @@ export function tuneV8(): void {
   setFlagsFromString('--max-valid-polymorphic-map-count=24');
   // Messages in flight survive the collections of a small young generation, so let it grow at once.
   setFlagsFromString('--semi-space-growth-factor=16');
+  // By default V8 spends a fifth of a short run on optimising what only start-up needs. Later versions lack the flag.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
 }

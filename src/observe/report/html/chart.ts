@@ -1,15 +1,12 @@
-import * as vega from 'vega';
-import { compile, type TopLevelSpec } from 'vega-lite';
+import type { TopLevelSpec } from 'vega-lite';
 import { Markup } from './markup.ts';
 
 const TEXT = '#3c4450';
 const RULE = '#e3e6ea';
 
-// Without a canvas Vega guesses that text is a third wider than it is, and cuts labels short.
-const { textMetrics } = vega as unknown as {
-  textMetrics: { width(item: { fontSize: number }, text: unknown): number };
-};
-textMetrics.width = ({ fontSize }, text): number => 0.6 * fontSize * String(text).length;
+interface TextMetrics {
+  width(item: { fontSize: number }, text: unknown): number;
+}
 
 const config: TopLevelSpec['config'] = {
   font: 'system-ui, sans-serif',
@@ -30,6 +27,11 @@ const config: TopLevelSpec['config'] = {
 
 /** As SVG, so that the page needs no script. */
 export async function drawChart(spec: TopLevelSpec): Promise<Markup> {
+  // Vega awaits at its top level, so the command line's script can reach it only through `import()`.
+  const [vega, { compile }] = await Promise.all([import('vega'), import('vega-lite')]);
+  // Without a canvas Vega guesses that text is a third wider than it is, and cuts labels short.
+  const { textMetrics } = vega as unknown as { textMetrics: TextMetrics };
+  textMetrics.width = ({ fontSize }, text): number => 0.6 * fontSize * String(text).length;
   const view = new vega.View(vega.parse(compile({ ...spec, config }).spec), { renderer: 'none' });
   return new Markup(await view.toSVG());
 }
