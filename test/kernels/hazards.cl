@@ -37,6 +37,23 @@ KERNEL(histogram_read_early) {
   data[ITEM] = bins[LOCAL];
 }
 
+// Each work-group waits a different time, so that it stores when the one before has long finished.
+KERNEL(only_lds_atomics_between) {
+  local int tickets;
+  if (LOCAL == 0) tickets = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (LOCAL != 0) return;
+  for (int turn = 0; turn <= count * get_group_id(0); turn++) data[ITEM] += atomic_inc(&tickets);
+  sync[0] = ITEM + 1;
+  data[ITEM] += atomic_inc(&tickets);
+}
+
+KERNEL(counted_but_not_waited_for) {
+  if (ITEM == 0) data[0] = count;
+  for (int turn = 0; turn <= count * get_group_id(0) && LOCAL == 0; turn++) atomic_inc(sync);
+  if (ITEM == 768) data[0] = -1;
+}
+
 KERNEL(unwritten_lds) {
   local int tile[256];
   if (LOCAL < count) tile[LOCAL] = ITEM;
@@ -103,6 +120,23 @@ KERNEL(good_flag_in_lds) {
     while (atomic_load_explicit(&flag, memory_order_acquire, memory_scope_work_group) == 0) {}
     data[ITEM] = message;
   }
+}
+
+// Through LDS to a wave of its own work-group, through global memory to another work-group, and through LDS again.
+KERNEL(good_relay) {
+  local atomic_int flag;
+  if (LOCAL == 0) atomic_init(&flag, 0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (ITEM == 0) data[0] = count;
+  if (ITEM == 64 || ITEM == 320) {
+    while (atomic_load_explicit(&flag, memory_order_acquire, memory_scope_work_group) == 0) {}
+  }
+  if (ITEM == 64) atomic_store_explicit(ATOMIC(sync), 1, memory_order_release, memory_scope_device);
+  if (ITEM == 256) {
+    while (atomic_load_explicit(ATOMIC(sync), memory_order_acquire, memory_scope_device) == 0) {}
+  }
+  if (ITEM == 0 || ITEM == 256) atomic_store_explicit(&flag, 1, memory_order_release, memory_scope_work_group);
+  if (ITEM == 320) data[0] += 1;
 }
 
 KERNEL(good_lock) {

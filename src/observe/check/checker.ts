@@ -40,7 +40,7 @@ export class Checker implements InstructionObserver {
     }));
     const { order: group, lds } = remembered(this.groups, workGroup, () => ({
       order: new GroupOrder(launchOrder, workGroup.position),
-      lds: new ShadowMemory(),
+      lds: new ShadowMemory('work-group'),
     }));
     const order = new WaveOrder(group, wave.indexInGroup);
     const waits = new WaitChecker(order, this.log);
@@ -56,5 +56,5 @@ export class Checker implements InstructionObserver {
   }
 
   private readonly shadowOf = (allocation: Allocation): ShadowMemory =>
-    remembered(this.buffers, allocation, () => new ShadowMemory());
+    remembered(this.buffers, allocation, () => new ShadowMemory('device'));
 }

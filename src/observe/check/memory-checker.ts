@@ -10,7 +10,7 @@ import { ShadowMemory, ShadowPage, byteMask } from './shadow-memory.ts';
 
 /** Checks the memory accesses of one wave. */
 export class MemoryChecker {
-  private readonly privateShadow: ShadowMemory = new ShadowMemory();
+  private readonly privateShadow: ShadowMemory = new ShadowMemory('work-group');
 
   constructor(
     private readonly wave: ObservedWave,
@@ -33,8 +33,8 @@ export class MemoryChecker {
   }
 
   private get activeLanes(): number {
-    const exec = this.wave.scalars.subarray(ScalarRegister.exec, ScalarRegister.exec + 2);
-    return [...exec].reduce((count, dword) => count + (dword >>> 0).toString(2).replaceAll('0', '').length, 0);
+    const { scalars } = this.wave;
+    return countOnes(scalars[ScalarRegister.exec]) + countOnes(scalars[ScalarRegister.exec + 1]);
   }
 
   private checkGlobal(access: RoledAccess, { addresses, lanes, count, bytesPerLane }: AccessPart): void {
@@ -136,6 +136,12 @@ export class MemoryChecker {
     const { ldsBytes } = this.wave.workGroup.launch.needs;
     this.log.add('out-of-bounds', [access], () => `Access past the end: the work-group has ${ldsBytes} bytes of LDS`);
   }
+}
+
+function countOnes(dword: number): number {
+  let count = 0;
+  for (let rest = dword | 0; rest !== 0; rest &= rest - 1) count++;
+  return count;
 }
 
 /** Only if no byte has been written, since compilers read padding along with data. */

@@ -1,10 +1,14 @@
 // Which accesses are ordered before which. Times count the memory instructions that the checker has seen.
 //
 // Barriers and kernel boundaries are followed exactly. Atomics are followed generously: any release may pair with any
-// later acquire, whatever their addresses. That can hide a race, never invents one, and needs no vector clocks.
+// later acquire in its scope, whatever their addresses. That can hide a race, never invents one, and needs no vector
+// clocks.
 import type { Dimensions } from '../../execution/launch.ts';
 import type { ProgramInstruction } from '../../execution/wavefront.ts';
 import type { Target } from '../../isa/target.ts';
+
+/** How far an atomic orders: one in LDS only among the waves of its work-group. */
+export type Scope = 'work-group' | 'device';
 
 export interface LaunchOrder {
   readonly name: string;
@@ -15,9 +19,11 @@ export interface LaunchOrder {
 export class GroupOrder {
   barriersPassed: number = 0;
   barrierTime: number = 0;
-  /** What its waves did before this, one of them has released. */
+  /** What its waves did before this, one of them has released to the device. */
   releasedBefore: number = 0;
-  /** The latest acquire by any of its waves, and the latest that a barrier has passed on to all. */
+  /** And so it has what they released to the work-group before this. */
+  relayedBefore: number = 0;
+  /** The latest acquire from the device by any of its waves, and the latest that a barrier has passed on to all. */
   acquiredByAny: number = 0;
   acquiredByAll: number = 0;
 
@@ -44,8 +50,10 @@ export interface Access {
 }
 
 export class WaveOrder {
-  private releasedBefore: number = 0;
-  private acquired: number = 0;
+  private releasedToGroup: number = 0;
+  private releasedToDevice: number = 0;
+  private acquiredFromGroup: number = 0;
+  private acquiredFromDevice: number = 0;
 
   constructor(
     readonly group: GroupOrder,
@@ -53,13 +61,20 @@ export class WaveOrder {
   ) {}
 
   /** Publishes one of this wave's accesses, with all that was ordered before it. */
-  release({ time, barrierTime }: Access): void {
-    this.releasedBefore = Math.max(this.releasedBefore, time + 1);
-    this.group.releasedBefore = Math.max(this.group.releasedBefore, barrierTime);
+  release({ time, barrierTime }: Access, scope: Scope): void {
+    const { group } = this;
+    this.releasedToGroup = Math.max(this.releasedToGroup, time + 1);
+    if (scope === 'work-group') return;
+    this.releasedToDevice = Math.max(this.releasedToDevice, time + 1);
+    group.releasedBefore = Math.max(group.releasedBefore, barrierTime);
+    group.relayedBefore = Math.max(group.relayedBefore, Math.min(this.acquiredFromGroup, time));
   }
 
-  acquire(time: number): void {
-    this.acquired = this.group.acquiredByAny = time;
+  acquire(time: number, scope: Scope): void {
+    const { group } = this;
+    if (scope === 'device') group.acquiredByAny = time;
+    this.acquiredFromGroup = time;
+    this.acquiredFromDevice = group.acquiredByAny;
   }
 
   /** Whether what this wave does now is ordered after an earlier access. */
@@ -67,7 +82,9 @@ export class WaveOrder {
     const { group } = this;
     if (wave === this || (wave.group === group && time < group.barrierTime)) return true;
     if (wave.group.launch !== group.launch && time < group.launch.startTime) return true;
-    const isReleased = time < Math.max(wave.releasedBefore, wave.group.releasedBefore);
-    return isReleased && time < Math.max(this.acquired, group.acquiredByAll);
+    if (wave.group === group && time < Math.min(wave.releasedToGroup, this.acquiredFromGroup)) return true;
+    const relayed = Math.min(wave.releasedToGroup, wave.group.relayedBefore);
+    const isReleased = time < Math.max(wave.releasedToDevice, wave.group.releasedBefore, relayed);
+    return isReleased && time < Math.max(this.acquiredFromDevice, group.acquiredByAll);
   }
 }

@@ -1,5 +1,5 @@
-import type { Access } from './ordering.ts';
-import type { Role } from './roles.ts';
+import type { Access, Scope } from './ordering.ts';
+import { returnsValue, type Role } from './roles.ts';
 import { ShadowPage } from './shadow-memory.ts';
 
 export interface RoledAccess extends Access {
@@ -36,7 +36,7 @@ export function touch(
         ? isPlain || lastWrite.role === 'sum'
         : changes && (role === 'write' ? lastWrite.role !== 'exchange' : isUpdate(role) && isPlain);
     if (races) rival = lastWrite;
-    else if (role !== 'write') synchronize(lastWrite, access);
+    else if (role !== 'write') synchronize(lastWrite, access, page.scope);
   }
   if ((role === 'write' || role === 'sum') && changes) {
     for (let slot = 2 * index; slot < 2 * index + 2 && !rival; slot++) {
@@ -52,13 +52,14 @@ export function touch(
     page.writeMasks[index] = mask;
     page.values[index] = value;
   }
-  if (isAtomic(role)) synchronize(access, access);
+  if (isAtomic(role)) synchronize(access, access, page.scope);
   return rival;
 }
 
-function synchronize(release: Access, acquire: Access): void {
-  release.wave.release(release);
-  acquire.wave.acquire(acquire.time);
+function synchronize(release: Access, acquire: Access, scope: Scope): void {
+  release.wave.release(release, scope);
+  // A wave that is told nothing cannot know that anything has happened.
+  if (returnsValue(acquire.instruction)) acquire.wave.acquire(acquire.time, scope);
 }
 
 function noteRead({ reads, readMasks }: ShadowPage, index: number, mask: number, access: Access): void {

@@ -21,6 +21,11 @@ export function roleOf(wave: ObservedWave, instruction: ProgramInstruction): Rol
   return glc || scc || isInSpinLoop(wave, instruction) ? 'poll' : 'read';
 }
 
+export function returnsValue({ memory, glc, decoded }: ProgramInstruction): boolean {
+  if (decoded.encoding === 'DS') return decoded.destination !== undefined;
+  return memory === 'load' || (memory === 'atomic' && glc);
+}
+
 /** Whether a load is in a short loop that does nothing but wait: it has no other access, no barrier and no counter. */
 function isInSpinLoop(wave: ObservedWave, load: ProgramInstruction): boolean {
   const isIdle = (instruction: ProgramInstruction): boolean =>

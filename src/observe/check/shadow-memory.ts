@@ -1,4 +1,4 @@
-import type { Access } from './ordering.ts';
+import type { Access, Scope } from './ordering.ts';
 
 const PAGE_DWORDS = 256;
 
@@ -14,6 +14,8 @@ export class ShadowPage {
   /** The bytes that have ever been written. */
   readonly initialised: Uint8Array = new Uint8Array(PAGE_DWORDS);
 
+  constructor(readonly scope: Scope) {}
+
   static indexOf(dword: number): number {
     return dword % PAGE_DWORDS;
   }
@@ -25,11 +27,14 @@ export class ShadowMemory {
   private lastNumber: number = -1;
   private last: ShadowPage | undefined;
 
+  /** `scope` says who can see this memory. */
+  constructor(private readonly scope: Scope) {}
+
   pageOf(dword: number): ShadowPage {
     const number = Math.floor(dword / PAGE_DWORDS);
     if (number === this.lastNumber) return this.last!;
     let page = this.pages.get(number);
-    if (!page) this.pages.set(number, (page = new ShadowPage()));
+    if (!page) this.pages.set(number, (page = new ShadowPage(this.scope)));
     this.lastNumber = number;
     return (this.last = page);
   }

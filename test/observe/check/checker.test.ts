@@ -11,6 +11,8 @@ const faulty = {
   barrier_between_groups: ['race', /offset 1024 of buffer "data"/],
   zeroed_too_late: ['race', /offset 0 of buffer "sync"/],
   histogram_read_early: ['race', /LDS/],
+  only_lds_atomics_between: ['race', /offset 0 of buffer "sync"/],
+  counted_but_not_waited_for: ['race', /offset 0 of buffer "data"/],
   unwritten_lds: ['uninitialised-read', /LDS address/],
   unwritten_private: ['uninitialised-read', /private address/],
   past_buffer: ['out-of-bounds', /lane 4 writes 4 bytes at offset 16 of buffer "sync" \(16 bytes\)/],
@@ -48,7 +50,7 @@ describe('hazard checks', () => {
 
       it('is silent on kernels that synchronise', () => {
         const correct = names.filter((name) => !(name in faulty));
-        expect(correct).to.have.length(7);
+        expect(correct).to.have.length(8);
         expect(correct.flatMap(hazardsOf)).to.deep.equal([]);
       });
     });
