@@ -37,6 +37,7 @@ describe('gcnsim new', () => {
       ['sheduler', 'a', 'Did you mean "scheduler"?'],
       ['replacement', 'lru', 'already uses the name "lru"'],
       ['component', 'l2', 'already uses the name "l2"'],
+      ['instruction', 'add-f32', 'already uses the name "add-f32"'],
       ['component', "it's", 'cannot name a plugin'],
       ['component', 'used', 'it is not empty'],
     ]) {

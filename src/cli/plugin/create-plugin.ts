@@ -5,17 +5,33 @@ import { configJsonSchema } from '../../assembly/json-schema.ts';
 import type { ResolvedConfig } from '../../assembly/load-config.ts';
 import { suggest } from '../../declaration/suggest.ts';
 import { InputError } from '../../engine/errors.ts';
+import { opcodesOf } from '../../isa/opcodes/tables.ts';
+import { targets } from '../../isa/target.ts';
 import { packagePath } from '../../package-root.ts';
 import { loadWithBuiltIns } from '../config/load.ts';
+import { instructionFiles, mnemonicOf } from './instruction-files.ts';
 import { starters, type Starter } from './starters.ts';
 import { configText, sampleOf, SCHEMA_FILE, testText, tsconfigText } from './templates.ts';
 
-function takenNames({ slot }: Starter, { registry, components }: ResolvedConfig): string[] {
-  if (!slot) return [GPU, SYSTEM, ...components.keys(), ...registry.components.keys()];
-  return [...registry.policiesOf(components.get(slot[0])!.definition.policies![slot[1]].kind).keys()];
+function isTaken(name: string, { slot, isInstruction }: Starter, { registry, components }: ResolvedConfig): boolean {
+  if (isInstruction) {
+    return Object.values(targets).some((target) =>
+      opcodesOf(target).some(({ mnemonic }) => mnemonic === mnemonicOf(name)),
+    );
+  }
+  if (!slot) return [GPU, SYSTEM, ...components.keys(), ...registry.components.keys()].includes(name);
+  return registry.policiesOf(components.get(slot[0])!.definition.policies![slot[1]].kind).has(name);
 }
 
-function writeFiles(folder: string, files: Readonly<Record<string, string>>): void {
+function starterFiles(kind: string, name: string): Record<string, string> {
+  const source = readFileSync(packagePath('samples', 'plugins', 'starters', `${kind}.ts`), 'utf8');
+  return {
+    [`${name}.ts`]: source.replace("name: 'starter'", `name: '${name}'`),
+    [`${name}.test.ts`]: testText(name, starters[kind]),
+  };
+}
+
+function writeFiles(folder: string, files: Readonly<Record<string, string | Uint8Array>>): void {
   try {
     if (existsSync(folder) && readdirSync(folder).length > 0) throw new Error('it is not empty');
     mkdirSync(folder, { recursive: true });
@@ -41,22 +57,21 @@ export async function createPlugin(kind: string, folder: string): Promise<string
   if (!ENTRY_NAME.test(name)) {
     throw new InputError(`"${name}" cannot name a plugin. Use a letter, then up to 63 letters, digits, _ or -.`);
   }
-  if (takenNames(starter, await loadWithBuiltIns('r9nano')).includes(name)) {
+  if (isTaken(name, starter, await loadWithBuiltIns('r9nano'))) {
     throw new InputError(`gcnsim already uses the name "${name}". Choose another, such as my-${name}.`);
   }
 
-  const source = readFileSync(packagePath('samples', 'plugins', 'starters', `${kind}.ts`), 'utf8');
   writeFiles(folder, {
-    [`${name}.ts`]: source.replace("name: 'starter'", `name: '${name}'`),
-    [`${name}.test.ts`]: testText(name, starter),
+    ...(starter.isInstruction ? instructionFiles(name) : starterFiles(kind, name)),
     'config.yaml': configText(name, starter),
     'tsconfig.json': tsconfigText(name),
   });
   const config = join(folder, 'config.yaml');
   writeFileSync(join(folder, SCHEMA_FILE), `${JSON.stringify(configJsonSchema(await loadWithBuiltIns(config)))}\n`);
+  const workload = starter.isInstruction ? quotedForShell(join(folder, 'workload.yaml')) : sampleOf(starter);
   return [
     `Wrote ${join(folder, `${name}.ts`)}, with a config and a test. Try:`,
-    `  gcnsim run ${sampleOf(starter)} --config ${quotedForShell(config)}`,
+    `  gcnsim run ${workload} --config ${quotedForShell(config)}`,
     `  gcnsim test ${quotedForShell(folder)}`,
   ].join('\n');
 }

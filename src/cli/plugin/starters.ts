@@ -7,9 +7,11 @@ export interface Starter {
   /** Other values of the component, without which the policy is never asked. */
   readonly needs?: string;
   readonly usesPrivateSegment?: boolean;
+  /** A config only has to load it, and it comes with a kernel of its own. */
+  readonly isInstruction?: boolean;
 }
 
-/** By kind, each with its source in samples/plugins/starters. */
+/** By kind, each with its source in samples/plugins. */
 export const starters: Readonly<Record<string, Starter>> = {
   component: {},
   replacement: { slot: ['l1v', 'replacement'], suite: 'cache' },
@@ -23,4 +25,5 @@ export const starters: Readonly<Record<string, Starter>> = {
   sharing: { slot: ['dispatcher', 'sharing'], suite: 'dispatcher' },
   placement: { slot: ['privateSegment', 'placement'], usesPrivateSegment: true },
   residency: { slot: ['privateSegment', 'residency'], needs: 'registerLimit: 8', usesPrivateSegment: true },
+  instruction: { isInstruction: true },
 };

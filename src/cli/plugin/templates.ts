@@ -8,7 +8,7 @@ export function sampleOf({ usesPrivateSegment }: Starter): string {
   return usesPrivateSegment ? 'private-array' : 'vector-add';
 }
 
-export function configText(name: string, { slot, needs }: Starter): string {
+export function configText(name: string, { slot, needs, isInstruction }: Starter): string {
   // A name such as `null` needs quotes.
   const use = stringify(name).trim();
   const entry = slot
@@ -19,9 +19,7 @@ formatVersion: 1
 name: ${use}
 extends: r9nano
 plugins: [./${name}.ts]
-components:
-  ${entry}
-`;
+${isInstruction ? '' : `components:\n  ${entry}\n`}`;
 }
 
 function suiteCall(name: string, { slot, suite }: Starter): string | undefined {
