@@ -74,6 +74,10 @@ export class System {
     return this.contexts.statistics.kernelCounterKeys;
   }
 
+  get hasUnanswered(): boolean {
+    return this.ports.some(({ connections }) => connections.some(({ unanswered }) => unanswered > 0));
+  }
+
   /** Those of every instance of every component that has this kind. */
   events<Detail>(kind: EventKind<Detail>): Observable<Detail> {
     const emitters = [...this.parts.values()].flatMap(({ entry, instance }) =>

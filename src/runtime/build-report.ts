@@ -12,7 +12,7 @@ import type { KernelSelection } from './long-runs/kernel-selection.ts';
 import type { Platform } from './platform.ts';
 
 export function buildReport(platform: Platform, meter: HostMeter, partial: boolean): Report {
-  const { model, log, system, engine, machine, window, checkpointing } = platform;
+  const { model, log, system, machine, window, checkpointing } = platform;
   const { kernels, streams } = log.report();
   const processes = platform.processes.map(({ device: { id, fault }, name, thread, hostThreads }): ProcessReport => ({
     process: id,
@@ -34,7 +34,7 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
     partial,
     repeatable: processes.every(({ hostThreads }) => hostThreads === 1),
     mode: modes.size > 1 ? 'mixed' : (kernels.at(0)?.mode ?? platform.mode),
-    simulatedNs: processes.reduce((latest, { endNs }) => Math.max(latest, endNs), engine.nowPs / PS_PER_NS),
+    simulatedNs: processes.reduce((latest, { endNs }) => Math.max(latest, endNs), platform.elapsedPs / PS_PER_NS),
     estimated: kernels.some(({ estimated }) => estimated),
     instructions: machine.instructions,
     kernels,

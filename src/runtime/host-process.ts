@@ -165,6 +165,7 @@ export class RuntimeProcess implements HostProcess {
     try {
       if (!context.thread.exited && !context.device.fault && context.busyStreams.length > 0) await this.synchronize();
       if (!context.device.fault) context.platform.checkpointing?.checkReached(context.launchCount);
+      context.platform.checkAnswered(context);
     } finally {
       context.leave();
     }

@@ -16,6 +16,7 @@ import { Gpu } from './gpu.ts';
 import { KernelRunner } from './kernel-runner.ts';
 import type { Checkpointing } from './long-runs/checkpoints.ts';
 import { MeasurementWindow } from './long-runs/measurement-window.ts';
+import { hasLostRequests } from './lost-requests.ts';
 import type { ProcessContext } from './process-context.ts';
 import { SimulationLoop } from './simulation-loop.ts';
 import type { TimingObservers } from './timing-observers.ts';
@@ -52,6 +53,8 @@ export class Platform {
   /** Built when timing mode is first chosen. */
   system: System | undefined;
   window: MeasurementWindow | undefined;
+  /** From when to when the engine has run on after the last process. */
+  private aftermath: { readonly fromPs: number; readonly toPs: number } | undefined;
   private lastWork: number = 0;
   private idleEvents: number = 0;
 
@@ -83,6 +86,31 @@ export class Platform {
   /** How all work but kernels is simulated. */
   get transferMode(): Mode {
     return this.checkpointing?.isReplaying ? 'functional' : this.mode;
+  }
+
+  /** The time up to which the engine has run for programs. */
+  get elapsedPs(): number {
+    const { aftermath, engine } = this;
+    return aftermath?.toPs === engine.nowPs ? aftermath.fromPs : engine.nowPs;
+  }
+
+  /** For when a process is done. If it is the last, this throws unless every request has its reply. */
+  checkAnswered(leaving: ProcessContext): void {
+    const { system, engine, loop } = this;
+    const isOver = (process: ProcessContext): boolean =>
+      (process === leaving || process.thread.exited) && !process.device.fault && process.busyStreams.length === 0;
+    if (!system || loop.failure || !this.processes.every(isOver)) return;
+    const fromPs = this.elapsedPs;
+    try {
+      if (!hasLostRequests(system)) return;
+      const headline = `Deadlock at ${fromPs / PS_PER_NS} ns: the programs have ended, and some requests never get a reply.`;
+      throw new SimulationError([headline, ...system.describeWaits()].join('\n  '));
+    } catch (error) {
+      loop.fail(error);
+      throw error;
+    } finally {
+      this.aftermath = { fromPs, toPs: engine.nowPs };
+    }
   }
 
   /** Throws unless programs see a device of this index. */

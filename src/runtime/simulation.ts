@@ -54,8 +54,8 @@ export async function createSimulation(options: SimulationOptions = {}): Promise
   const model = await loadGpuModel(options);
   const checkpointing = await openCheckpointing(options, model);
   const observers = { ...(await openWaveObservers(options)), ...(await openTimingObservers(options)) };
-  const trace = options.trace === undefined ? undefined : await openTrace(options.trace);
-  const simulation = new RuntimeSimulation(model, { ...options, ...observers }, meter, trace, checkpointing);
+  const traces = options.trace === undefined ? [] : await openTraces([options.trace].flat());
+  const simulation = new RuntimeSimulation(model, { ...options, ...observers }, meter, traces, checkpointing);
   try {
     simulation.setMode(mode);
   } catch (error) {
@@ -70,8 +70,8 @@ async function openCheckpointing(options: SimulationOptions, { target }: GpuMode
   return (await import('./long-runs/checkpoints.ts')).openCheckpointing(options, target.name);
 }
 
-async function openTrace(trace: string | TraceOptions): Promise<TraceFile> {
-  return (await import('../observe/trace/trace-file.ts')).openTraceFile(trace);
+async function openTraces(traces: readonly (string | TraceOptions)[]): Promise<TraceFile[]> {
+  return (await import('../observe/trace/trace-file.ts')).openTraceFiles(traces);
 }
 
 class RuntimeSimulation implements Simulation {
@@ -80,7 +80,7 @@ class RuntimeSimulation implements Simulation {
   readonly #platform: Platform;
   readonly #systems: ReplaySubject<System> = new ReplaySubject();
   readonly #meter: HostMeter;
-  readonly #trace: TraceFile | undefined;
+  readonly #traces: readonly TraceFile[];
   readonly #signal: AbortSignal | undefined;
   /** What calls reject with after `close`, which does not make the report partial. */
   #closure: InputError | undefined;
@@ -89,7 +89,7 @@ class RuntimeSimulation implements Simulation {
     model: GpuModel,
     options: SimulationOptions & WaveObservers & TimingObservers,
     meter: HostMeter,
-    trace: TraceFile | undefined,
+    traces: readonly TraceFile[],
     checkpointing: Checkpointing | undefined,
   ) {
     this.#platform = new Platform(model, {
@@ -98,12 +98,12 @@ class RuntimeSimulation implements Simulation {
       maxInstructions: options.maxInstructions ?? Infinity,
       onPrint: options.onPrint ?? ((text, { channel }): void => void process[channel].write(text)),
       onSystem: (system) => {
-        trace?.record(system);
+        for (const trace of traces) trace.record(system);
         this.#systems.next(system);
       },
     });
     this.#meter = meter;
-    this.#trace = trace;
+    this.#traces = traces;
     this.#signal = options.signal;
     this.devices = model.devices;
     this.progress = this.#platform.progress.asObservable();
@@ -138,8 +138,9 @@ class RuntimeSimulation implements Simulation {
 
   report(): Report {
     const { failure } = this.#platform.loop;
-    const { processes } = this.#platform;
-    const wasStopped = failure !== undefined && failure.error !== this.#closure;
+    const { processes, system, engine } = this.#platform;
+    const isStuck = engine.pending === 0 && system?.hasUnanswered === true;
+    const wasStopped = isStuck || (failure !== undefined && failure.error !== this.#closure);
     const hasFaults = processes.some(({ device }) => device.fault);
     const isUnfinished = wasStopped || processes.some(({ busyStreams }) => busyStreams.length > 0);
     const partial = hasFaults || (isUnfinished && !(failure?.error instanceof MeasurementComplete));
@@ -157,7 +158,7 @@ class RuntimeSimulation implements Simulation {
     this.#systems.complete();
     this.#platform.options.waveTrace?.close();
     this.#platform.options.series?.close();
-    this.#trace?.close();
+    for (const trace of this.#traces) trace.close();
   }
 
   private createContext(name: string | undefined): ProcessContext {

@@ -8,7 +8,7 @@ import type { RunOptions } from './run-options.ts';
 /** Refuses an output that cannot be written, or that would destroy an input or another output. */
 export function checkOutputs(
   jobs: readonly Job[],
-  { config, report = [], trace, instructionTrace, statsSeries, longRun }: RunOptions,
+  { config, report = [], trace = [], instructionTrace, statsSeries, longRun }: RunOptions,
 ): void {
   const uses = new Map(jobs.flatMap((job) => job.inputFiles.map((file) => [resolve(file), `an input of ${job.name}`])));
   if (config !== undefined) uses.set(resolve(config), 'the config');
@@ -24,7 +24,7 @@ export function checkOutputs(
     checkReportFile(file);
     claim(file, 'a report');
   }
-  if (trace) claim(trace.file, 'the trace');
+  for (const { file } of trace) claim(file, 'the trace');
   if (instructionTrace) claim(instructionTrace.file, 'the instruction trace');
   if (statsSeries) claim(statsSeries.file, 'the time series');
   if (longRun.checkpoint) claim(longRun.checkpoint.file, 'the checkpoint');

@@ -13,7 +13,7 @@ export interface RunOptions {
   readonly set?: readonly string[];
   readonly mode: Mode;
   readonly report?: readonly string[];
-  readonly trace?: TraceOptions;
+  readonly trace?: readonly TraceOptions[];
   readonly maxInstructions?: number;
   readonly slowdown?: boolean;
   readonly check?: boolean;
@@ -28,7 +28,7 @@ type WaveChoice = Omit<InstructionTraceOptions, 'file'>;
 /** As Commander parses them. */
 export type RunFlags = Omit<RunOptions, 'trace' | 'instructionTrace' | 'profile' | 'statsSeries' | 'longRun'> &
   LongRunFlags & {
-    readonly trace?: string;
+    readonly trace?: readonly string[];
     readonly instructionTrace?: string;
     readonly wave?: WaveChoice;
     readonly statsEvery?: number;
@@ -66,7 +66,7 @@ export function addRunOptions(command: Command): Command {
     .option('--check', 'report races, missing waits, uninitialised reads and accesses past the end')
     .option('--instruction-trace <file>', "write one wave's instructions and registers to a text file")
     .option('--wave <launch:group:wave>', 'the wave for --instruction-trace (default: 0:0:0)', parseWave)
-    .option('--trace <file>', 'write the messages between components to a .pb, .jsonl or .pftrace file');
+    .addOption(repeatable('--trace <file>', 'write the messages between components to a .pb, .jsonl or .pftrace file'));
   for (const option of traceFilters.options) command.addOption(option);
   return addLongRunOptions(command);
 }
@@ -102,6 +102,6 @@ export function readRunOptions(flags: RunFlags): RunOptions {
     instructionTrace,
     profile: flags.report?.some(showsProfile) ?? false,
     statsSeries: everyNs === undefined ? undefined : { file: statsFile ?? DEFAULT_STATS_FILE, everyNs },
-    trace: flags.trace === undefined ? undefined : { file: flags.trace, ...filter },
+    trace: flags.trace?.map((file) => ({ file, ...filter })),
   };
 }

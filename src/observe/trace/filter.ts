@@ -42,10 +42,6 @@ export class MessageFilter {
     this.untilPs = Math.round(untilNs * PS_PER_NS);
   }
 
-  get choosesByName(): boolean {
-    return this.types !== undefined || this.kernels !== undefined;
-  }
-
   checkComponents(portPaths: readonly string[]): void {
     for (const selector of this.selectors ?? []) selector.checkAgainst(portPaths);
   }

@@ -1,4 +1,4 @@
-import { extname } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { InputError } from '../../engine/errors.ts';
 import type { Port } from '../../engine/port.ts';
 import { checkWritable } from '../../output-file.ts';
@@ -28,8 +28,9 @@ export class TraceFile {
   private readonly filter: MessageFilter;
   /** After a refused filter or a failed write, the file must not be marked as complete. */
   private isOpen: boolean = true;
-  private awaitsNamedMessage: boolean = false;
-  private readonly file: string;
+  private isEmpty: boolean = true;
+  private readonly isFiltered: boolean;
+  readonly file: string;
 
   constructor({ file, ...filter }: TraceOptions) {
     const createWriter = WRITERS.get(extname(file).toLowerCase());
@@ -39,12 +40,12 @@ export class TraceFile {
     checkWritable(file, 'the trace');
     this.file = file;
     this.filter = new MessageFilter(filter);
+    this.isFiltered = Object.values(filter).some((value) => value !== undefined);
     this.output = new TraceOutput(file);
     this.writer = createWriter(this.output);
   }
 
   record({ ports }: { readonly ports: readonly Port[] }): void {
-    this.awaitsNamedMessage = this.filter.choosesByName;
     try {
       tapPorts(ports, this.filter, (message) => this.write(message));
     } catch (error) {
@@ -54,7 +55,7 @@ export class TraceFile {
   }
 
   write(message: TracedMessage): void {
-    this.awaitsNamedMessage = false;
+    this.isEmpty = false;
     try {
       this.writer.write(message);
     } catch (error) {
@@ -68,8 +69,7 @@ export class TraceFile {
       if (!this.isOpen) return;
       this.writer.finish();
       // Types and kernels cannot be checked before the run.
-      if (this.awaitsNamedMessage)
-        process.emitWarning(`${this.file} has no messages. Check the names in the trace's filter.`);
+      if (this.isEmpty && this.isFiltered) console.error(`${this.file} has no messages, since none fits its filter.`);
     } finally {
       this.abandon();
     }
@@ -83,4 +83,12 @@ export class TraceFile {
 
 export function openTraceFile(trace: string | TraceOptions): TraceFile {
   return new TraceFile(typeof trace === 'string' ? { file: trace } : trace);
+}
+
+export function openTraceFiles(traces: readonly (string | TraceOptions)[]): TraceFile[] {
+  const opened = traces.map(openTraceFile);
+  const paths = opened.map(({ file }) => resolve(file));
+  const repeated = opened.find((_, index) => paths.indexOf(paths[index]) < index);
+  if (repeated) throw new InputError(`${repeated.file} is given for two traces. Choose another name for one.`);
+  return opened;
 }

@@ -43,8 +43,8 @@ export interface SimulationOptions extends LongRunOptions {
   readonly maxInstructions?: number;
   /** Once it aborts, every waiting call rejects with its reason, and the report is marked as partial. */
   readonly signal?: AbortSignal;
-  /** A file for the messages of all ports. `close` completes it. */
-  readonly trace?: string | TraceOptions;
+  /** A file for the messages of all ports, or several. `close` completes them. */
+  readonly trace?: string | TraceOptions | readonly (string | TraceOptions)[];
   /** Looks for races, missing waits, uninitialised reads and overruns, and lists them in the report's `hazards`. */
   readonly check?: boolean;
   /** A text file for the instructions and registers of one wave. `close` completes it. */

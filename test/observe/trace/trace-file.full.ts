@@ -8,6 +8,7 @@ import { createSampleJob, loadSample } from '../../../src/cli/run/sample-job.ts'
 import { readTrace } from '../../../src/observe/trace/read-trace.ts';
 import { openTraceFile } from '../../../src/observe/trace/trace-file.ts';
 import { packagePath } from '../../../src/package-root.ts';
+import { gcnsim } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
 const plain = (messages) => JSON.parse(JSON.stringify([...messages]));
@@ -55,6 +56,23 @@ describe('trace files', () => {
         .to.deep.equal(messages)
         .and.have.length.above(200);
     }
+  });
+
+  it('can be several, each with its own filter', async () => {
+    const [all, some] = [folder.path('both.pb'), folder.path('both.jsonl')];
+    const { messages } = await run([all, { file: some, types: ['Launch'] }]);
+    expect(readWhole(all)).to.deep.equal(messages);
+    expect(readWhole(some).map(({ type }) => type)).to.deep.equal(['Launch', 'Launch']);
+    expect(await run([all, all]).catch(String)).to.include('is given for two traces');
+  });
+
+  it('come from the command line, which says in plain words if one is empty', () => {
+    const options = ['--trace', 'a.pb', '--trace', 'b.jsonl', '--trace-type', 'Raed'];
+    const { status, stderr } = gcnsim(['run', 'relu', '--param', 'length=64', ...options], { cwd: folder.path() });
+    expect(status).to.equal(0);
+    expect(stderr).to.equal(
+      'a.pb has no messages, since none fits its filter.\nb.jsonl has no messages, since none fits its filter.\n',
+    );
   });
 
   it('keep only what passes a filter', async () => {
