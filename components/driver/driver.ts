@@ -130,9 +130,13 @@ class Driver implements ComponentHooks {
 
   private serve(batch: readonly Translate[]): void {
     const round = this.newRound();
-    const served = batch.filter((fault) => this.handler.serve((round.cause = fault), round));
+    // A prefetch can outlive its buffer. It gets an answer, and its page no room.
+    const stale = batch.filter(({ page }) => this.editor.isFreed(page));
+    const served = batch.filter(
+      (fault) => !this.editor.isFreed(fault.page) && this.handler.serve((round.cause = fault), round),
+    );
     for (const fault of served) round.mappings.push(...this.handler.prefetchFor((round.cause = fault), round));
-    this.carryOut(round, served, []);
+    this.carryOut(round, [...stale, ...served], []);
   }
 
   private newRound(): Round {
