@@ -61,6 +61,8 @@ export class Router {
   private readonly requests: Outbox<MemoryRequest, MemoryReply>;
   private readonly replies: Outbox<MemoryReply, MemoryRequest>;
   private readonly lanes: Map<string, Lane> = new Map();
+  /** By the index of the connection on which the request came. */
+  private readonly replyLanes: Lane[] = [];
   private readonly routes: Map<MemoryLocation, Route> = new Map();
 
   constructor(
@@ -72,7 +74,8 @@ export class Router {
       path: context.location.path,
       location,
       link: { bytesPerSecond: parameters.bandwidth, latencyPs: parameters.latency, headerBytes: parameters.headerSize },
-      neighbours: ports.out.connections.map(({ peer }) => peer.owner.path),
+      receivers: ports.out.connections.map(({ peer }) => peer.owner.path),
+      senders: ports.in.connections.map(({ peer }) => peer.owner.path),
     };
     services.topology.add(this.station);
     this.requests = new Outbox(ports.out);
@@ -84,7 +87,7 @@ export class Router {
     if (route === undefined) {
       const connection =
         this.context.ports.out.connections[this.context.services.topology.nextHop(this.station, destination)];
-      this.routes.set(destination, (route = { connection, lane: this.laneTo(connection.peer.owner.path) }));
+      this.routes.set(destination, (route = { connection, lane: this.laneTo(connection, 'receivers') }));
     }
     return route;
   }
@@ -97,18 +100,23 @@ export class Router {
   /** Answers a request that came from a neighbour. */
   reply(request: MemoryRequest): void {
     const connection = this.context.ports.in.connectionOf(request);
-    const delayCycles = this.occupy(this.laneTo(connection.peer.owner.path), request, request.operation !== 'Write');
+    const lane = (this.replyLanes[connection.index] ??= this.laneTo(connection, 'senders'));
+    const delayCycles = this.occupy(lane, request, request.operation !== 'Write');
     this.replies.send(new MemoryReply(request), delayCycles, connection);
   }
 
-  private laneTo(path: string): Lane {
-    let lane = this.lanes.get(path);
+  private laneTo({ peer }: Connection, side: 'receivers' | 'senders'): Lane {
+    const { clock, services } = this.context;
+    const { to, bytesPerSecond, latencyPs, headerBytes } = services.topology.linkTo(
+      this.station,
+      peer.owner.path,
+      side,
+    );
+    let lane = this.lanes.get(to);
     if (lane === undefined) {
-      const { clock, services } = this.context;
-      const { bytesPerSecond, latencyPs, headerBytes } = services.topology.linkBetween(this.station, path);
       const latencyCycles = clock.cyclesIn(latencyPs);
       lane = { cyclesPerByte: clock.frequencyHz / bytesPerSecond, latencyCycles, headerBytes, freeCycle: 0 };
-      this.lanes.set(path, lane);
+      this.lanes.set(to, lane);
     }
     return lane;
   }

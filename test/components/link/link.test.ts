@@ -1,5 +1,14 @@
 import { expect } from 'chai';
-import { Copy, InputError } from 'gcnsim/component';
+import {
+  Copy,
+  defineComponent,
+  InputError,
+  locationOf,
+  MemoryProtocol,
+  MemoryReply,
+  requester,
+  responder,
+} from 'gcnsim/component';
 import { mount } from 'gcnsim/testing';
 import { atomic, lines, read, write } from '../../support/memory-bench.ts';
 import { KIB, mountPaging } from '../../support/paging-bench.ts';
@@ -8,6 +17,24 @@ import { rejection } from '../../support/simulate.ts';
 // PCIe moves a byte in each cycle and takes 100. Direct links move 4, and take 10.
 const rdma = { bandwidth: '4GB/s', latency: '10ns', chunkSize: '1KiB' };
 const ring = [1, -1].map((step) => `gpu[g].rdma.out -> gpu[(g + ${step}) % gpus].rdma.in`);
+
+/** Takes a cycle each way. Where it has a choice, it goes by the names of its peers. */
+const passer = defineComponent({
+  name: 'passer',
+  description: '',
+  ports: {
+    in: responder(MemoryProtocol, '', { many: true, capacity: 1000 }),
+    out: requester(MemoryProtocol, '', { many: true }),
+  },
+  create: ({ ports }) => {
+    ports.in.messages.subscribe((request) => {
+      const { connections } = ports.out;
+      const owner = connections.find(({ peer }) => peer.path.startsWith(`gpu${locationOf(request.lines[0])}.`));
+      (owner ?? connections.at(-1)).send(request.forward());
+    });
+    ports.out.messages.subscribe(({ request: { parent } }) => ports.in.reply(parent, new MemoryReply(parent)));
+  },
+});
 
 function setUp(entries = {}, options = {}) {
   return mountPaging(
@@ -105,6 +132,34 @@ describe('links', () => {
       }
       expect(bench.statistics('pcie').linkBytes).to.equal(0);
       expect(await copyCycles(bench, [0, 'host', SIZE])).to.deep.equal([SIZE + VIA_SWITCH]);
+    });
+
+    it('take the faster of two switches', async () => {
+      const fast = { use: 'pcie-switch', in: 'system', bandwidth: '2GB/s', latency: '100ns' };
+      const bench = setUp({ fast }, { connections: ['rdma.out -> fast.in', 'fast.out -> rdma.in'] });
+      expect(await copyCycles(bench, [0, 1, SIZE])).to.deep.equal([(SIZE + KIB) / 2 + 4 * 100 + 1]);
+      expect(await copyCycles(bench, [0, 'host', SIZE])).to.deep.equal([SIZE + VIA_SWITCH]);
+    });
+
+    it("pass a plugin's component on a link, which keeps its speed", async () => {
+      for (const between of [
+        ['rdma.out', 'pcie'],
+        ['pcie.out', 'rdma'],
+      ]) {
+        for (const copy of [
+          [0, 1],
+          ['host', 1],
+        ]) {
+          const bench = setUp({ passer: { use: 'passer', in: 'gpu', between } }, { plugins: [passer] });
+          const passes = copy[0] === 'host' && between[0] === 'pcie.out' ? 0 : 1;
+          expect(await copyCycles(bench, [...copy, SIZE])).to.deep.equal([SIZE + VIA_SWITCH + 2 * passes]);
+        }
+      }
+    });
+
+    it("pass a plugin's own switch, over links that are timed as direct ones", async () => {
+      const bench = setUp({ pcie: { use: 'passer', bandwidth: undefined, latency: undefined } }, { plugins: [passer] });
+      expect(await copyCycles(bench, [0, 2, SIZE])).to.deep.equal([SIZE / 4 + 2 * (10 + 1) + 1]);
     });
 
     it('name a destination that no link leads to', async () => {
