@@ -140,7 +140,7 @@ export class AddressSpace {
       );
     }
     // Untouched pages are zero already, and writing to them would make the host back them.
-    if (offset < untouchedFrom) this.store.zero(offset, Math.min(sizeBytes, untouchedFrom - offset));
+    if (offset < untouchedFrom) this.store.zeroSparsely(offset, Math.min(sizeBytes, untouchedFrom - offset));
     return offset;
   }
 

@@ -10,6 +10,7 @@ import type { ProgramInstruction } from './wavefront.ts';
 
 export interface LoadedInstruction extends ProgramInstruction {
   readonly definition: AluDefinition | undefined;
+  readonly isFromPlugin: boolean;
   /** Why there is no instruction at this address. `decoded` is then `s_nop`. */
   readonly flaw: string | undefined;
 }
@@ -59,6 +60,7 @@ export class InstructionCache {
       sizeBytes: decoded.sizeBytes,
       decoded,
       definition,
+      isFromPlugin: added !== undefined,
       flaw,
       // Last, since V8 gives each object that starts with a spread a shape of its own.
       ...traits,

@@ -25,8 +25,12 @@ export const WaveField = {
   registerAllocation: 572,
   die: 576,
   priority: 580,
+  /** u64: a bit for each of the first vector registers, set only if its 64 lanes are evenly spaced, modulo 2^32. */
+  spacedRegisters: 584,
   vgprs: 640,
 } as const;
+
+export const SPACED_REGISTERS = 64;
 
 /** Why a block of translated code hands control back to JavaScript. */
 export const Stop = {
@@ -73,12 +77,17 @@ export const Fixed = {
   savedAddresses: vectorAt(15),
   /** The recorded parts of an access: see `PartField`. */
   parts: vectorAt(17),
+  /** `LOADED_VECTORS` vectors: what loads have brought, until a loop over the lanes takes it. */
+  loaded: 2 ** 14,
   /** A dword for each routine that is built on first use, which is 1 from then on. */
   routinesBuilt: 2 ** 15,
 } as const;
 
-/** One part of a recorded access: three dwords, a byte for each lane, and an f64 for each address. */
-export const PartField = { space: 0, bytesPerLane: 4, count: 8, lanes: 64, addresses: 128 } as const;
+export const LOADED_VECTORS = 32;
+
+/** One part of a recorded access: four dwords, a byte for each lane, and an f64 for each address. */
+export const PartField = { space: 0, bytesPerLane: 4, count: 8, stepBytes: 12, lanes: 64, addresses: 128 } as const;
+export const UNKNOWN_STEP = -1;
 export const PART_BYTES = 640;
 export const MOST_PARTS = 8;
 export const memorySpaces = ['global', 'lds', 'private'] as const;

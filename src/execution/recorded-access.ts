@@ -1,5 +1,5 @@
 import { WAVEFRONT_LANES } from '../isa/target.ts';
-import { Fixed, MOST_PARTS, PART_BYTES, PartField, memorySpaces } from './layout.ts';
+import { Fixed, MOST_PARTS, PART_BYTES, PartField, UNKNOWN_STEP, memorySpaces } from './layout.ts';
 import type { Store } from './store.ts';
 import type { AccessPart, MemoryAccess } from './wavefront.ts';
 
@@ -20,6 +20,7 @@ export class RecordedAccess implements MemoryAccess {
         space: 'global',
         bytesPerLane: 0,
         count: 0,
+        stepBytes: undefined,
         addresses,
         lanes: store.bytes(start + PartField.lanes, WAVEFRONT_LANES),
       };
@@ -41,6 +42,8 @@ export class RecordedAccess implements MemoryAccess {
       part.space = memorySpaces[words[(start + PartField.space) >> 2]];
       part.bytesPerLane = words[(start + PartField.bytesPerLane) >> 2];
       part.count = words[(start + PartField.count) >> 2];
+      const stepBytes = words[(start + PartField.stepBytes) >> 2];
+      part.stepBytes = stepBytes === UNKNOWN_STEP ? undefined : stepBytes;
     }
     return this;
   }

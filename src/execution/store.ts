@@ -13,6 +13,8 @@ const ON_CHIP_BYTES = 2 ** 31;
 /** The last page stays free, since narrow loads read a whole dword. */
 export const DEVICE_STORE_BYTES = STORE_BYTES - ON_CHIP_BYTES - 4096;
 
+const SPARSE_STEP_BYTES = 2 ** 16;
+
 interface StoreExports {
   readonly memory: WebAssembly.Memory;
   readonly copy: (destination: number, source: number, sizeBytes: number) => void;
@@ -59,6 +61,15 @@ export class Store {
   setWide(offset: number, value: number): void {
     this.words[offset >> 2] = value;
     this.words[(offset >> 2) + 1] = value / 2 ** 32;
+  }
+
+  /** Writes only where something has been written, so that a large range that was hardly used stays unbacked. */
+  zeroSparsely(offset: number, sizeBytes: number): void {
+    const zeros = Buffer.alloc(Math.min(sizeBytes, SPARSE_STEP_BYTES));
+    for (let done = 0; done < sizeBytes; done += SPARSE_STEP_BYTES) {
+      const part = this.bytes(offset + done, Math.min(SPARSE_STEP_BYTES, sizeBytes - done));
+      if (zeros.compare(part, 0, part.length, 0, part.length) !== 0) part.fill(0);
+    }
   }
 
   /** A live window. One typed array cannot span the whole store. */

@@ -155,6 +155,11 @@ export class WaveSetup {
         else template[this.header.length + axis * WAVEFRONT_LANES + lane] = ids[axis];
       }
     }
+    for (let index = 0, start = this.header.length; start < template.length; index++, start += WAVEFRONT_LANES) {
+      const ids = template.subarray(start, start + WAVEFRONT_LANES);
+      const isSpaced = ids.every((id, lane) => id === ids[0] + lane * (ids[1] - ids[0]));
+      template[WaveField.spacedRegisters >> 2] |= Number(isSpaced) << index;
+    }
     return template;
   }
 }

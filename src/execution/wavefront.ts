@@ -61,6 +61,8 @@ export interface AccessPart {
   readonly addresses: Float64Array;
   /** The lane of each address, rising. */
   readonly lanes: Uint8Array;
+  /** A short cut, given for most accesses in which all 64 lanes take part, each this far above the one before. */
+  readonly stepBytes?: number | undefined;
 }
 
 /** Most instructions have one part. `ds_read2` has two, and a flat access has one for each space that it reaches. */

@@ -14,6 +14,9 @@ export interface RegisterFile {
 export const fileIndexOf = (file: RegisterFile, { kind, index }: { kind: string; index: number }): number =>
   kind === 'agpr' ? file.accumulationOffset + index : index;
 
+export const fileIndicesOf = (file: RegisterFile, operand: RegisterOperand): number[] =>
+  Array.from({ length: operand.dwords }, (_, dword) => fileIndexOf(file, operand) + dword);
+
 const controls: Readonly<Record<string, InstructionTraits['control']>> = {
   s_waitcnt: 'wait',
   s_barrier: 'barrier',
@@ -105,9 +108,7 @@ export function traitsOf(
   const immediate = 'immediate' in instruction ? instruction.immediate : 0;
   const [vgprsRead, vgprsWritten] = vectorOperandsOf(instruction, definition).map((operands) => {
     const indices = operands.flatMap((operand) =>
-      operand?.kind === 'vgpr' || operand?.kind === 'agpr'
-        ? Array.from({ length: operand.dwords }, (_, dword) => fileIndexOf(file, operand) + dword)
-        : [],
+      operand?.kind === 'vgpr' || operand?.kind === 'agpr' ? fileIndicesOf(file, operand) : [],
     );
     return [...new Set(indices)];
   });

@@ -31,8 +31,8 @@ import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.
 import { LaneAccessWriter, keyOf } from './lane-access.ts';
 import { NO_LDS_LIMIT, ldsRoutine } from './lds.ts';
 import { flatScratchBias, privateRoutine } from './private.ts';
-import { recordPart } from './recording.ts';
-import { LAST_LANE, areRegular, firstStep } from './regular-lanes.ts';
+import { recordPart, recordRegularPart } from './recording.ts';
+import { LAST_LANE, areRegular, firstStep, writeRegularAddresses } from './regular-lanes.ts';
 import type { Routine } from './routines.ts';
 
 const SHARED_HIGH = SHARED_APERTURE_ADDRESS / 2 ** 32;
@@ -121,6 +121,36 @@ export const globalRoutine = (access: LaneAccess, flatOn?: Target, inLds: LaneAc
         return notEqual(lanes, 0);
       }),
     );
+  },
+});
+
+/**
+ * For a load or a store by all lanes. Takes the wave, the window, a u64 base, a u64 to add to it, a u32 step from each
+ * lane to the next, and the access's vectors. Returns where the data is. `general` serves what the window does not hold.
+ */
+export const regularGlobalRoutine = (access: LaneAccess, general: Routine): Routine => ({
+  key: `regular ${general.key}`,
+  write(code, [wave, window, base, first, step, vectors], routines) {
+    const loop = new LaneLoop(code);
+    const sizeBytes = constant(u32, access.sizeBytes);
+    const address = code.keep(add(base, first));
+    const data = code.keep(vectors);
+    code.when(
+      holds(window, address, add(mul(step, LAST_LANE), sizeBytes)),
+      () => {
+        recordRegularPart(code, 'global', sizeBytes, address, step);
+        new LaneAccessWriter(code, loop, access, [vectors]).serveInSteps(
+          code.keep(inStore(window, address)),
+          step,
+          data,
+        );
+      },
+      () => {
+        const addresses = writeRegularAddresses(loop, first, step);
+        routines.call(code, general, [wave, constant(u64, -1), window, base, ...addresses, vectors]);
+      },
+    );
+    return data;
   },
 });
 

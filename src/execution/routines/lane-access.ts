@@ -106,6 +106,26 @@ export class LaneAccessWriter {
     code.when(equal(step, 0), spread, copy);
   }
 
+  /** Like `serveRegular`, for any step. A load of adjacent dwords moves nothing, and sets the local `data` to `first`. */
+  serveInSteps(first: Value, step: Value, data: Value): void {
+    const { code, loop, access } = this;
+    const strided = (): void => {
+      const [address, distance] = code.keepAll([first, convert(u64, step)], true);
+      loop.forEachQuad(constant(u64, -1), () => {
+        const addresses = QUAD_LANES.map(() => {
+          const current = code.keep(address);
+          code.assign(address, add(address, distance));
+          return current;
+        });
+        this.serveScattered(addresses, 4);
+      });
+    };
+    const copied = (): void => code.when(this.suits(step), () => this.serveRegular(first, step), strided);
+    if (access.kind === 'load' && access.sizeBytes === 4)
+      code.when(equal(step, 4), () => code.assign(data, first), copied);
+    else copied();
+  }
+
   /** Moves whole vectors, which lie in the store as they do in registers. */
   copyVectors(first: Value): void {
     const { code, access } = this;

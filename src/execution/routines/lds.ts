@@ -17,11 +17,14 @@ import { WaveField } from '../layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, laneIn } from '../wasm/lane-loop.ts';
 import { LaneAccessWriter, keyOf } from './lane-access.ts';
-import { recordPart } from './recording.ts';
-import { LAST_LANE, areRegular, firstStep } from './regular-lanes.ts';
+import { recordPart, recordRegularPart } from './recording.ts';
+import { LAST_LANE, areRegular, firstStep, writeRegularAddresses } from './regular-lanes.ts';
 import type { Routine } from './routines.ts';
 
 export const NO_LDS_LIMIT = constant(u32, -1);
+
+const startOf = (wave: Value): Value => convert(u64, load(placeAt(wave, WaveField.ldsStore)));
+const endOf = (wave: Value, limit: Value): Value => min(limit, load(placeAt(wave, WaveField.ldsBytes)));
 
 /**
  * Takes the wave, the lanes, a vector of addresses, a u32 to add to each, a u32 limit, and the access's vectors.
@@ -33,7 +36,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
     const loop = new LaneLoop(code);
     const writer = new LaneAccessWriter(code, loop, access, vectors);
     const sizeBytes = constant(u32, access.sizeBytes);
-    const end = code.keep(min(limit, load(placeAt(wave, WaveField.ldsBytes))));
+    const end = code.keep(endOf(wave, limit));
     const inRange = (offset: Value): Value => lessOrEqual(offset, sub(end, sizeBytes));
     code.when(
       less(end, sizeBytes),
@@ -43,7 +46,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
           const offset = code.keep(add(load(laneIn(placeAt(addresses), lane)), bias));
           return { address: convert(u64, offset), counts: inRange(offset) };
         });
-        const base = code.keep(convert(u64, load(placeAt(wave, WaveField.ldsStore))));
+        const base = code.keep(startOf(wave));
         const [first, step] = code.keepAll([add(load(placeAt(addresses)), bias), firstStep(addresses)], true);
         const allowed = and(writer.suits(step), inRange(first), inRange(add(first, mul(step, LAST_LANE))));
         const offsets = add(loop.read(placeAt(addresses)), bias);
@@ -54,5 +57,35 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
         );
       },
     );
+  },
+});
+
+/**
+ * For a load or a store by all lanes. Takes the wave, the u32 address of lane 0, a step from each lane to the next, and
+ * then what `ldsRoutine` takes from the u32 to add. Returns where the data is.
+ */
+export const regularLdsRoutine = (access: LaneAccess): Routine => ({
+  key: `regular lds ${keyOf(access)}`,
+  write(code, [wave, first, step, bias, limit, vectors], routines) {
+    const loop = new LaneLoop(code);
+    const sizeBytes = constant(u32, access.sizeBytes);
+    const offset = code.keep(convert(u64, add(first, bias)));
+    const data = code.keep(vectors);
+    code.when(
+      lessOrEqual(add(offset, convert(u64, add(mul(step, LAST_LANE), sizeBytes))), convert(u64, endOf(wave, limit))),
+      () => {
+        recordRegularPart(code, 'lds', sizeBytes, offset, step);
+        new LaneAccessWriter(code, loop, access, [vectors]).serveInSteps(
+          code.keep(add(startOf(wave), offset)),
+          step,
+          data,
+        );
+      },
+      () => {
+        const [addresses] = writeRegularAddresses(loop, convert(u64, first), step);
+        routines.callRarely(code, ldsRoutine(access), [wave, constant(u64, -1), addresses, bias, limit, vectors]);
+      },
+    );
+    return data;
   },
 });

@@ -1,10 +1,37 @@
-import { type Value, add, and, constant, bool, equal, mul, or, sub, xor } from '../../isa/builder/index.ts';
+import {
+  type Value,
+  add,
+  and,
+  constant,
+  bool,
+  convert,
+  equal,
+  high,
+  low,
+  mul,
+  or,
+  sub,
+  u64,
+  xor,
+} from '../../isa/builder/index.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
+import { Fixed } from '../layout.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
-import { broadcast, load, loadQuad, packLaneBits, placeAt, quadConstant } from '../wasm/inputs.ts';
-import { QUAD_BYTES, QUAD_OFFSETS } from '../wasm/lane-loop.ts';
+import {
+  addressOf,
+  broadcast,
+  fixedPlace,
+  load,
+  loadQuad,
+  packLaneBits,
+  placeAt,
+  quadConstant,
+} from '../wasm/inputs.ts';
+import { type LaneLoop, QUAD_BYTES, QUAD_OFFSETS, VECTOR_BYTES } from '../wasm/lane-loop.ts';
 
 export const LAST_LANE = WAVEFRONT_LANES - 1;
+/** Any step below this spans less than 2^30 bytes. */
+export const MOST_STEP_BYTES = 2 ** 24;
 
 /** How much the dword of lane 1 exceeds that of lane 0, in the vector at an address. */
 export const firstStep = (vector: Value): Value => sub(load(placeAt(vector, 4)), load(placeAt(vector)));
@@ -48,4 +75,15 @@ export function areRegular(code: FunctionWriter, { lanes, lows, highs, step, all
     code.assign(regular, highs ? and(isRegular(lows, step), isRegular(highs)) : isRegular(lows, step)),
   );
   return regular;
+}
+
+/** Spells out the addresses that rise from a u64 by a u32. Returns where the vectors of their two dwords lie. */
+export function writeRegularAddresses(loop: LaneLoop, first: Value, step: Value): Value[] {
+  const address = add(first, convert(u64, mul(loop.laneId, step)));
+  const writes = [low(address), high(address)].map((value, dword) => ({
+    place: fixedPlace(Fixed.addresses + dword * VECTOR_BYTES),
+    value,
+  }));
+  loop.run(constant(u64, -1), writes);
+  return writes.map(({ place }) => addressOf(place));
 }

@@ -1,4 +1,5 @@
 import { type Value, add, constant, convert, select, u32, u64 } from '../../isa/builder/index.ts';
+import { MODE_GPR_INDEXING, MODE_VSKIP } from '../../isa/mode.ts';
 import type { Target } from '../../isa/target.ts';
 import { Fault } from '../fault.ts';
 import { COUNT_BITS, Fixed, STOP_BITS, Stop, WaveField, windowOf } from '../layout.ts';
@@ -8,6 +9,7 @@ import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import type { ProgramInstruction } from '../wavefront.ts';
 import { Registers } from './registers.ts';
+import { ALL_REGISTERS, type RegisterSet, registerSetOf } from './vector-liveness.ts';
 
 /** What all blocks of one translation share. */
 export interface BlockContext {
@@ -20,6 +22,8 @@ export interface BlockContext {
   readonly readRealTime: (position: number) => number;
   /** Whether an instruction, or one after it, may read what a pair of scalar registers holds. */
   mayRead(from: ProgramInstruction, index: number): boolean;
+  /** The vector registers whose active lanes may be read by the instruction at an address, or after it. */
+  neededAt(address: number): RegisterSet;
   /** The index of the block that starts at an address, under a MODE. */
   blockIndexAt(address: number, mode: number): number;
 }
@@ -42,7 +46,10 @@ export class BlockWriter {
   ) {
     this.target = context.target;
     this.wave = code.keep(convert(u64, code.parameters[0]));
-    this.registers = new Registers(code, this.wave, context.file, (index) => context.mayRead(this.instruction, index));
+    this.registers = new Registers(code, this.wave, context.file, {
+      mask: (index) => context.mayRead(this.instruction, index),
+      vectors: () => this.neededAt(this.instruction.address) | registerSetOf(this.instruction.vgprsWritten),
+    });
   }
 
   get instruction(): ProgramInstruction {
@@ -60,6 +67,11 @@ export class BlockWriter {
 
   field(name: keyof typeof WaveField): Place {
     return placeAt(this.wave, WaveField[name]);
+  }
+
+  /** For an instruction that is no branch, and leaves EXEC as it is. */
+  neededAfterInstruction(): RegisterSet {
+    return this.neededAt(this.nextAddress);
   }
 
   /** Call it before anything that can fault. */
@@ -96,6 +108,10 @@ export class BlockWriter {
       throw new Fault(kind, detail);
     }, []);
     this.stop(Stop.end);
+  }
+
+  private neededAt(address: number): RegisterSet {
+    return this.mode & (MODE_GPR_INDEXING | MODE_VSKIP) ? ALL_REGISTERS : this.context.neededAt(address);
   }
 
   private resumeAt(address: number, stop: Stop): Value {

@@ -4,7 +4,6 @@ import {
   and,
   constant,
   convert,
-  equal,
   field,
   less,
   lessOrEqual,
@@ -38,8 +37,6 @@ const branchTarget = (block: BlockWriter, instruction: ScalarAluInstruction): nu
   block.instruction.address + branchDistanceBytes(instruction)!;
 const wideSource = (block: BlockWriter, { sources }: ScalarAluInstruction, position: number = 0): Value =>
   uniformBits(block, sources[position], u64);
-const vccIsZero = ({ registers }: BlockWriter): Value => equal(registers.scalar(ScalarRegister.vcc, 2), 0);
-const execIsZero = ({ registers }: BlockWriter): Value => equal(registers.exec, 0);
 
 const branchIf =
   (condition: (block: BlockWriter) => Value): Writer =>
@@ -87,10 +84,10 @@ export const controlInstructions: Readonly<Record<string, Writer | undefined>> =
   s_branch: (block, instruction) => block.continueAt(branchTarget(block, instruction)),
   s_cbranch_scc0: branchIf(({ registers }) => not(registers.scc)),
   s_cbranch_scc1: branchIf(({ registers }) => registers.scc),
-  s_cbranch_vccz: branchIf(vccIsZero),
-  s_cbranch_vccnz: branchIf((block) => not(vccIsZero(block))),
-  s_cbranch_execz: branchIf(execIsZero),
-  s_cbranch_execnz: branchIf((block) => not(execIsZero(block))),
+  s_cbranch_vccz: branchIf(({ registers }) => registers.vccIsZero),
+  s_cbranch_vccnz: branchIf(({ registers }) => not(registers.vccIsZero)),
+  s_cbranch_execz: branchIf(({ registers }) => registers.execIsZero),
+  s_cbranch_execnz: branchIf(({ registers }) => not(registers.execIsZero)),
   // No debugger is attached.
   s_cbranch_cdbgsys: nothing,
   s_cbranch_cdbguser: nothing,

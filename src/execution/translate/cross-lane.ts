@@ -3,6 +3,7 @@ import {
   add,
   and,
   constant,
+  countOnes,
   field,
   less,
   or,
@@ -10,6 +11,7 @@ import {
   shiftLeft,
   shiftRight,
   sub,
+  u32,
   u64,
   xor,
 } from '../../isa/builder/index.ts';
@@ -94,7 +96,7 @@ function swizzleSourceLane(lane: Value, pattern: number, generation: number): Va
   if (pattern < 0xc000 || generation === 8) return quadPermuted(lane, pattern);
   if (pattern < 0xe000) return or(half, and(lane, mask), and(add(lane, third & 1 ? -second : second), ~mask & 31));
   const reversed = [0, 1, 2, 3, 4].map((bit) => shiftLeft(field(lane, bit, 1), 4 - bit)).reduce((a, b) => or(a, b));
-  return or(half, and(lane, mask), shiftRight(reversed, mask.toString(2).replaceAll('0', '').length));
+  return or(half, and(lane, mask), shiftRight(reversed, countOnes(constant(u32, mask))));
 }
 
 /** `ds_swizzle_b32`, `ds_permute_b32` and `ds_bpermute_b32` use the LDS crossbar, and no LDS. */

@@ -18,12 +18,22 @@ import type { DataShareInstruction } from '../../isa/instruction.ts';
 import { FloatMode } from '../../isa/mode.ts';
 import { type LaneAccess, type Transfer, accessInLds, laneAccessOf } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../layout.ts';
-import { NO_LDS_LIMIT, ldsRoutine } from '../routines/lds.ts';
+import { NO_LDS_LIMIT, ldsRoutine, regularLdsRoutine } from '../routines/lds.ts';
 import { type Place, addressOf, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { writeLanePermute } from './cross-lane.ts';
-import { type Perform, ldsByLane, performAt, staged, writeTransfer } from './vector-transfer.ts';
+import { type AccessRoutines, VectorAddresses } from './vector-addresses.ts';
+import {
+  type Perform,
+  finishLoad,
+  ldsByLane,
+  performAt,
+  prepareStore,
+  staged,
+  writeAddressedTransfer,
+  writeTransfer,
+} from './vector-transfer.ts';
 
 export function writeDataShare(block: BlockWriter, instruction: DataShareInstruction): void {
   const { mnemonic, opcode, address, destination, data, offset0, offset1 } = instruction;
@@ -39,23 +49,32 @@ export function writeDataShare(block: BlockWriter, instruction: DataShareInstruc
     return ldsByLane(block, (access as Transfer).kind, offset, registers.placeOf(destination ?? data[0]));
   }
   if (!address) return writeCounter(block, instruction, access, offset);
+  if (access.kind !== 'atomic') {
+    return writeAddressedTransfer(
+      block,
+      access,
+      address,
+      { destination, data: data.at(0) },
+      ldsRoutines(block, access, offset),
+    );
+  }
   const perform = performer(block, access, registers.placeOf(address), offset);
   writeTransfer(block, access, { destination, data: data.at(0), second: data.at(1) }, perform);
 }
 
-function performer(block: BlockWriter, access: LaneAccess, addresses: Place, offset: number): Perform {
+function ldsRoutines(block: BlockWriter, access: LaneAccess, offset: number): AccessRoutines {
   const { registers, wave, target } = block;
-  return (vectors) => {
-    const limit = target.ldsLimitInM0 ? registers.m0 : NO_LDS_LIMIT;
-    block.call(ldsRoutine(access), [
-      wave,
-      registers.exec,
-      addressOf(addresses),
-      constant(u32, offset),
-      limit,
-      ...vectors,
-    ]);
+  const limit = target.ldsLimitInM0 ? registers.m0 : NO_LDS_LIMIT;
+  const { exec } = registers;
+  const bias = constant(u32, offset);
+  return {
+    regular: (first, step, data) => block.call(regularLdsRoutine(access), [wave, low(first), step, bias, limit, data]),
+    any: (addresses, ...vectors) => block.call(ldsRoutine(access), [wave, exec, addresses, bias, limit, ...vectors]),
   };
+}
+
+function performer(block: BlockWriter, access: LaneAccess, addresses: Place, offset: number): Perform {
+  return (vectors) => ldsRoutines(block, access, offset).any(addressOf(addresses), ...vectors);
 }
 
 /** `ds_read2`, `ds_write2` and `ds_wrxchg2`. */
@@ -64,22 +83,27 @@ function writeTwoAccesses(block: BlockWriter, instruction: DataShareInstruction,
   const { mnemonic, address, destination, data, offset0, offset1 } = instruction;
   const dwords = access.sizeBytes / 4;
   const unitBytes = access.sizeBytes * (mnemonic.includes('st64') ? 64 : 1);
-  // The first result may land on the address, and then the second access goes first.
-  const distance = destination?.kind === address!.kind ? address!.index - destination.index : -1;
-  const order = access.kind === 'load' && distance >= 0 && distance < dwords ? [1, 0] : [0, 1];
   // Equal offsets name one address, which takes the first operand (Vega manual, section 10.3.3).
   const once = access.kind !== 'load' && offset0 === offset1;
-  for (const which of once ? [0] : order) {
-    const source = data.at(which) && registers.placeOf(data[which]);
-    const result = placeAfter(source ? staged : registers.placeOf(destination!), which * dwords * VECTOR_BYTES);
-    const places = access.kind === 'atomic' ? [result, source!, source!] : [source ?? result];
-    performAt(
-      block,
-      places,
-      performer(block, access, registers.placeOf(address!), [offset0, offset1][which] * unitBytes),
-    );
+  const offsets = (once ? [offset0] : [offset0, offset1]).map((offset) => offset * unitBytes);
+  if (access.kind !== 'atomic') {
+    const routines = offsets.map((offset) => ldsRoutines(block, access, offset));
+    const addresses = new VectorAddresses(block, address!, destination?.dwords ?? 0);
+    if (destination)
+      return finishLoad(
+        block,
+        access,
+        destination,
+        routines.flatMap((each) => addresses.load(access, each)),
+      );
+    const places = prepareStore(block, access, data);
+    return routines.forEach((each, which) => addresses.store(places[which], each));
   }
-  if (access.kind !== 'atomic') return;
+  for (const [which, offset] of offsets.entries()) {
+    const source = registers.placeOf(data[which]);
+    const places = [placeAfter(staged, which * dwords * VECTOR_BYTES), source, source];
+    performAt(block, places, performer(block, access, registers.placeOf(address!), offset));
+  }
   for (let dword = 0; dword < destination!.dwords; dword++) {
     const result = placeAfter(staged, (once ? dword % dwords : dword) * VECTOR_BYTES);
     registers.setVector(destination!, dword, registers.loop.read(result));

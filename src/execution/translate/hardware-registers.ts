@@ -4,7 +4,6 @@ import {
   constant,
   constantNumber,
   convert,
-  equal,
   field,
   or,
   shiftLeft,
@@ -12,7 +11,7 @@ import {
   u32,
   u64,
 } from '../../isa/builder/index.ts';
-import { type ScalarAluInstruction, ScalarRegister } from '../../isa/instruction.ts';
+import type { ScalarAluInstruction } from '../../isa/instruction.ts';
 import { MODE_SEMANTIC_BITS } from '../../isa/mode.ts';
 import { load } from '../wasm/inputs.ts';
 import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
@@ -35,9 +34,14 @@ function hardwareRegister(block: BlockWriter, id: number): Value | undefined {
     case Id.mode:
       return load(block.field('mode'));
     case Id.status: {
-      const vccIsZero = equal(registers.scalar(ScalarRegister.vcc, 2), 0);
       const priority = shiftLeft(load(block.field('priority')), 3);
-      return or(bit(registers.scc, 0), priority, bit(equal(registers.exec, 0), 9), bit(vccIsZero, 10), STATUS_VALID);
+      return or(
+        bit(registers.scc, 0),
+        priority,
+        bit(registers.execIsZero, 9),
+        bit(registers.vccIsZero, 10),
+        STATUS_VALID,
+      );
     }
     case Id.trapStatus:
       return load(block.field('trapStatus'));

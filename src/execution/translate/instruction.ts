@@ -42,7 +42,7 @@ export function writeInstruction(block: BlockWriter, instruction: LoadedInstruct
   }
   if (!writeEffect(block, instruction))
     return block.fault('Unsupported instruction', `${decoded.mnemonic} has no definition`);
-  if (!block.ended) registers.endInstruction();
+  if (!block.ended) registers.endInstruction(vgprsWritten);
 }
 
 function writeEffect(block: BlockWriter, { decoded, definition }: LoadedInstruction): boolean {

@@ -1,5 +1,6 @@
 import { type Value, and, countTrailingZeros, low, u32 } from '../../isa/builder/index.ts';
 import type { RegisterOperand, VectorAluInstruction } from '../../isa/instruction.ts';
+import { MODE_GPR_INDEXING } from '../../isa/mode.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
 import { load } from '../wasm/inputs.ts';
 import { laneIn } from '../wasm/lane-loop.ts';
@@ -34,7 +35,12 @@ export const laneInstructions: Readonly<
     const vector = new VectorOperands(block, instruction).placeOf(DESTINATION, instruction.destination!);
     code.store(laneIn(vector, selectedLane(block, instruction)), uniformBits(block, instruction.sources[0], u32));
   },
-  v_swap_b32({ registers }, { destination, sources }) {
+  v_swap_b32(block, { destination, sources }) {
+    const { registers, mode } = block;
+    // Each operand is both a source and a destination, so the enable bits could be read either way.
+    if (mode & MODE_GPR_INDEXING) {
+      return block.fault('Unsupported instruction', 'v_swap_b32 is not supported while VGPR indexing is on');
+    }
     const pair = [destination!, sources[0] as RegisterOperand];
     const values = pair.map((operand) => registers.vector(operand));
     pair.forEach((operand, index) => registers.setVector(operand, 0, values[1 - index]));

@@ -17,7 +17,7 @@ import {
   u32,
   u64,
 } from '../../isa/builder/index.ts';
-import { type Operand, ScalarRegister, type SpecialSource } from '../../isa/instruction.ts';
+import type { Operand, SpecialSource } from '../../isa/instruction.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
 import type { BlockWriter } from './block-writer.ts';
@@ -58,9 +58,9 @@ function specialSource(block: BlockWriter, name: SpecialSource): Value {
     case 'scc':
       return registers.scc;
     case 'vccz':
-      return equal(registers.scalar(ScalarRegister.vcc, 2), 0);
+      return registers.vccIsZero;
     case 'execz':
-      return equal(registers.exec, 0);
+      return registers.execIsZero;
     case 'shared_base':
     case 'shared_limit':
     case 'private_base':

@@ -1,14 +1,23 @@
-import { type Value, bitcast, u32 } from '../../isa/builder/index.ts';
+import { type Value, bitcast, equal, u32 } from '../../isa/builder/index.ts';
 import { type RegisterOperand, ScalarRegister } from '../../isa/instruction.ts';
-import { WaveField } from '../layout.ts';
+import { Fixed, LOADED_VECTORS, WaveField } from '../layout.ts';
 import { type RegisterFile, fileIndexOf } from '../../isa/instruction-traits.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
-import { type Place, placeAt } from '../wasm/inputs.ts';
+import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, VECTOR_BYTES, type VectorWrite } from '../wasm/lane-loop.ts';
 import { ScalarRegisters } from './scalar-registers.ts';
+import { SpacedRegisters } from './spaced-registers.ts';
+import { type RegisterSet, hasRegister } from './vector-liveness.ts';
 
 /** More writes than this in one loop would only spill the host's registers. */
 const MOST_PENDING_WRITES = 32;
+
+/** What may still be read, from the instruction being written on. */
+export interface Liveness {
+  /** Whether a pair of scalar registers may. */
+  mask(index: number): boolean;
+  vectors(): RegisterSet;
+}
 
 /**
  * A wave's registers as the instructions of one block see them. Vector results are not computed at once: those under
@@ -16,6 +25,7 @@ const MOST_PENDING_WRITES = 32;
  */
 export class Registers {
   readonly loop: LaneLoop;
+  readonly spaced: SpacedRegisters;
   private readonly scalars: ScalarRegisters;
   /** By index in the register file, what each lane holds now, where some instruction has read or written it. */
   private readonly vectors: Map<number, Value> = new Map();
@@ -24,20 +34,30 @@ export class Registers {
   /** By the first of the two scalar registers that they go to, bools. */
   private readonly masks: Map<number, Value> = new Map();
   private pendingWrites: number = 0;
+  /** How many of `Fixed.loaded` the pending values may read. */
+  private loadedVectors: number = 0;
 
   constructor(
     code: FunctionWriter,
     private readonly wave: Value,
     readonly file: RegisterFile,
-    /** Whether anything may still read a pair of scalar registers, from the instruction being written on. */
-    private readonly isLive: (index: number) => boolean,
+    private readonly live: Liveness,
   ) {
     this.loop = new LaneLoop(code);
     this.scalars = new ScalarRegisters(code, wave);
+    this.spaced = new SpacedRegisters(code, wave);
   }
 
   get exec(): Value {
     return this.scalar(ScalarRegister.exec, 2);
+  }
+
+  get execIsZero(): Value {
+    return equal(this.exec, 0);
+  }
+
+  get vccIsZero(): Value {
+    return equal(this.scalar(ScalarRegister.vcc, 2), 0);
   }
 
   get m0(): Value {
@@ -79,7 +99,10 @@ export class Registers {
   vector(operand: RegisterOperand, dword: number = 0): Value {
     const index = fileIndexOf(this.file, operand) + dword;
     let value = this.vectors.get(index);
-    if (!value) this.vectors.set(index, (value = this.loop.read(this.placeAtIndex(index))));
+    if (value) return value;
+    const place = this.placeAtIndex(index);
+    this.vectors.set(index, (value = this.loop.read(place)));
+    this.spaced.noteRead(index, place, value);
     return value;
   }
 
@@ -100,27 +123,53 @@ export class Registers {
     return this.placeAtIndex(fileIndexOf(this.file, operand) + dword);
   }
 
-  endInstruction(): void {
+  isPending(operand: RegisterOperand): boolean {
+    const first = fileIndexOf(this.file, operand);
+    return [...this.writtenVectors].some((index) => index >= first && index < first + operand.dwords);
+  }
+
+  /** Call it before reading the operands of an instruction that calls `takeRoomToLoad`. */
+  makeRoomToLoad(dwords: number): void {
+    if (this.loadedVectors + dwords > LOADED_VECTORS) this.flush();
+  }
+
+  /** Vectors that stay as they are until the next `flush`. */
+  takeRoomToLoad(dwords: number): Place {
+    this.loadedVectors += dwords;
+    return fixedPlace(Fixed.loaded + (this.loadedVectors - dwords) * VECTOR_BYTES);
+  }
+
+  /** Takes the indices of the vector registers that it has written, in whatever way. */
+  endInstruction(written: readonly number[]): void {
+    this.spaced.forget(written.filter((index) => !this.writtenVectors.has(index)));
     if (this.pendingWrites >= MOST_PENDING_WRITES || this.masks.has(ScalarRegister.exec)) this.flush();
   }
 
   /** Computes what is pending, in the active lanes or in the u64 `lanes`. */
   flush(lanes?: Value): void {
+    this.flushOnly(this.live.vectors(), lanes);
+  }
+
+  /** Of the pending vector registers, computes those that are `needed`, and drops the others. */
+  flushOnly(needed: RegisterSet, lanes?: Value): void {
     const { vectors, masks, scalars } = this;
-    const registerWrites = [...this.writtenVectors].map((index) => ({
-      place: this.placeAtIndex(index),
-      value: vectors.get(index)!,
-    }));
-    for (const index of masks.keys()) if (!this.isLive(index)) masks.delete(index);
-    const writes = [...registerWrites, ...this.otherWrites];
+    const results = new Map(
+      [...vectors].filter(([index]) => this.writtenVectors.has(index) && hasRegister(needed, index)),
+    );
+    for (const index of masks.keys()) if (!this.live.mask(index)) masks.delete(index);
+    const writes = [...results].map(([index, value]) => ({ place: this.placeAtIndex(index), value }));
+    writes.push(...this.otherWrites);
     if (writes.length + masks.size > 0) {
-      const ballots = this.loop.run(lanes ?? scalars.read(ScalarRegister.exec, 2), writes, [...masks.values()]);
+      lanes ??= scalars.read(ScalarRegister.exec, 2);
+      this.spaced.noteWrites(results, lanes);
+      const ballots = this.loop.run(lanes, writes, [...masks.values()]);
       [...masks.keys()].forEach((index, position) => scalars.write(index, ballots[position]));
     }
     vectors.clear();
     masks.clear();
+    this.spaced.progressions.clear();
     this.writtenVectors.clear();
-    this.otherWrites.length = this.pendingWrites = 0;
+    this.otherWrites.length = this.pendingWrites = this.loadedVectors = 0;
   }
 
   /** Puts every register in memory, and assumes nothing of them afterwards. */

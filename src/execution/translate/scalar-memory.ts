@@ -44,6 +44,8 @@ export function writeScalarMemory(block: BlockWriter, instruction: ScalarMemoryI
     return registers.setScalar(data.index, convert(u64, count));
   }
 
+  // Pending values may read the memory that this changes.
+  if (access.kind !== 'load') registers.flush();
   block.announce();
   const locate = (opcode.flags.has('buffer') ? locateInBuffer : locateAtAddress)(block, instruction, access);
   const { sizeBytes } = access;

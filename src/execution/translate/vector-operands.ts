@@ -88,6 +88,7 @@ export class VectorOperands {
     const { vgprs } = registers.file;
     const index = add(distance, fileIndexOf(registers.file, operand));
     const inRange = and(less(index, vgprs), lessOrEqual(add(index, operand.dwords), vgprs));
+    if (position === DESTINATION) registers.spaced.forgetAll();
     const first = add(wave, WaveField.vgprs);
     const otherwise = position === DESTINATION ? addressOf(fixedPlace(Fixed.discarded)) : first;
     this.places.set(

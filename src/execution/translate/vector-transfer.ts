@@ -1,11 +1,14 @@
 import { type Value, add, and, bitcast, field, i32, or, shiftLeft, shiftRight, u32 } from '../../isa/builder/index.ts';
 import type { RegisterOperand } from '../../isa/instruction.ts';
+import { fileIndicesOf } from '../../isa/instruction-traits.ts';
 import type { LaneAccess, Transfer } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../layout.ts';
 import { NO_LDS_LIMIT, ldsRoutine } from '../routines/lds.ts';
 import { type Place, addressOf, fixedPlace, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';
+import { type AccessRoutines, VectorAddresses } from './vector-addresses.ts';
+import { registerSetOf } from './vector-liveness.ts';
 
 /** Calls the routine of an access, given the addresses of its data vectors. The registers have been flushed. */
 export type Perform = (vectors: Value[]) => void;
@@ -37,12 +40,57 @@ export function withHalf(old: Value, value: Value, half: 'low' | 'high'): Value 
   return half === 'low' ? or(and(old, ~0xffff), and(value, 0xffff)) : or(and(old, 0xffff), shiftLeft(value, 16));
 }
 
-function stagedLoad({ registers }: BlockWriter, { signExtends, sizeBytes }: Transfer): Value {
-  const loaded = registers.loop.read(staged);
+function extended(loaded: Value, { signExtends, sizeBytes }: Transfer): Value {
   return signExtends ? bitcast(u32, field(bitcast(i32, loaded), 0, 8 * sizeBytes)) : loaded;
 }
 
-/** Connects an access to its registers. Routines know nothing of signs and halves, so those go through `Fixed.staged`. */
+/** Routines know nothing of signs and halves. */
+export function finishLoad(
+  { registers }: BlockWriter,
+  access: Transfer,
+  destination: RegisterOperand,
+  loaded: readonly Value[],
+): void {
+  for (const [dword, bits] of loaded.entries()) {
+    const value = extended(bits, access);
+    registers.setVector(
+      destination,
+      dword,
+      access.half ? withHalf(registers.vector(destination), value, access.half) : value,
+    );
+  }
+}
+
+/** Where a routine finds the data of a store, once the registers have been flushed. */
+function storedPlace({ registers }: BlockWriter, { half }: Transfer, data: RegisterOperand): Place {
+  if (half !== 'high') return registers.placeOf(data);
+  registers.setVectorAt(staged, shiftRight(registers.vector(data), 16));
+  return staged;
+}
+
+/** Flushes the registers, apart from those that only the store's address needed. Returns where each operand lies. */
+export function prepareStore(block: BlockWriter, access: Transfer, data: readonly RegisterOperand[]): Place[] {
+  const { registers } = block;
+  const places = data.map((operand) => storedPlace(block, access, operand));
+  const stored = registerSetOf(data.flatMap((operand) => fileIndicesOf(registers.file, operand)));
+  registers.flushOnly(stored | block.neededAfterInstruction());
+  return places;
+}
+
+/** A load or a store whose addresses are those in its registers, plus something that the routines add. */
+export function writeAddressedTransfer(
+  block: BlockWriter,
+  access: Transfer,
+  address: RegisterOperand,
+  { destination, data }: TransferRegisters,
+  routines: AccessRoutines,
+): void {
+  const addresses = new VectorAddresses(block, address, destination?.dwords ?? 0);
+  if (access.kind === 'load') finishLoad(block, access, destination!, addresses.load(access, routines));
+  else addresses.store(prepareStore(block, access, [data!])[0], routines);
+}
+
+/** Connects any access to its registers. */
 export function writeTransfer(
   block: BlockWriter,
   access: LaneAccess,
@@ -56,18 +104,10 @@ export function writeTransfer(
     const following = placeAfter(first, (data!.dwords - access.sizeBytes / 4) * VECTOR_BYTES);
     return performAt(block, [result, first, second ? registers.placeOf(second) : following], perform);
   }
-  if (access.kind === 'store') {
-    if (access.half === 'high') registers.setVectorAt(staged, shiftRight(registers.vector(data!), 16));
-    return performAt(block, [access.half === 'high' ? staged : registers.placeOf(data!)], perform);
-  }
+  if (access.kind === 'store') return performAt(block, [storedPlace(block, access, data!)], perform);
   if (!access.signExtends && !access.half) return performAt(block, [registers.placeOf(destination!)], perform);
   performAt(block, [staged], perform);
-  const value = stagedLoad(block, access);
-  registers.setVector(
-    destination!,
-    0,
-    access.half ? withHalf(registers.vector(destination!), value, access.half) : value,
-  );
+  finishLoad(block, access, destination!, [registers.loop.read(staged)]);
 }
 
 /** Accesses a dword of LDS for each lane, by its id, from M0 and an offset on. */
@@ -86,6 +126,6 @@ export function writeLdsTransfer(block: BlockWriter, access: Transfer, offset: n
   if (access.kind === 'store') ldsByLane(block, 'load', offset, staged);
   performAt(block, [staged], perform);
   if (access.kind === 'store') return;
-  block.registers.setVectorAt(staged, stagedLoad(block, access));
+  block.registers.setVectorAt(staged, extended(block.registers.loop.read(staged), access));
   ldsByLane(block, 'store', offset, staged);
 }

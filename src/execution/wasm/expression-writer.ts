@@ -1,4 +1,23 @@
-import { type Guard, type Value, greater, less, scaledFma, select } from '../../isa/builder/index.ts';
+import {
+  type Guard,
+  Value,
+  add,
+  and,
+  bitcast,
+  constantNumber,
+  convert,
+  f32,
+  greater,
+  i32,
+  less,
+  mul,
+  neg,
+  scaledFma,
+  select,
+  shiftLeft,
+  sub,
+  u32,
+} from '../../isa/builder/index.ts';
 import type { Input } from './inputs.ts';
 import type { InstructionWriter } from './instruction-writer.ts';
 import { Op, SimdOp, type WasmType, extractOps, scalarType, simdOps, splatOps } from './opcodes.ts';
@@ -22,6 +41,20 @@ interface Node {
 
 const SCALAR = 2;
 const NOWHERE = -1;
+
+/** SIMD shifts all lanes by one count. This makes -2^count as a float, which fits an i32 even for a count of 31. */
+const powerOfTwo = (count: Value): Value =>
+  neg(convert(i32, bitcast(f32, add(shiftLeft(and(count, 31), 23), 0xbf80_0000))));
+
+const laneMask = (condition: Value): Value => new Value('bitcast', u32, [condition]);
+
+/** Such as a carry, as a dword. */
+const isVaryingBit = ({ operator, operands, type }: Value): boolean =>
+  operator === 'select' &&
+  type.carrier === 'i32' &&
+  operands[0].varying &&
+  constantNumber(operands[1]) === 1 &&
+  constantNumber(operands[2]) === 0;
 
 /**
  * Writes the expressions of one statement, each shared node once. A varying value covers a quad of lanes: one v128,
@@ -106,6 +139,11 @@ export class ExpressionWriter implements QuadSource {
         return this.precision.exact || !value.varying ? (value.detail as Guard).exact() : operands[0];
       case 'fma':
         return this.precision.hostFuses ? undefined : scaledFma(value.type, operands[0], operands[1], operands[2]);
+      case 'shl':
+        return value.type.bits === 32 && operands[1].varying ? mul(operands[0], powerOfTwo(operands[1])) : undefined;
+      case 'add':
+        // A lane's bool is 0 or -1.
+        return isVaryingBit(operands[1]) ? sub(operands[0], laneMask(operands[1].operands[0])) : undefined;
       case 'min':
       case 'max':
         if (value.varying) return undefined;

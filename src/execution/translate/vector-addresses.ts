@@ -1,0 +1,91 @@
+import { type Value, and, constant, equal, join, low, u64 } from '../../isa/builder/index.ts';
+import type { RegisterOperand } from '../../isa/instruction.ts';
+import type { Transfer } from '../../isa/semantics/memory.ts';
+import { Fixed } from '../layout.ts';
+import { type Place, addressOf, fixedPlace, placeAfter, placeAt } from '../wasm/inputs.ts';
+import { VECTOR_BYTES } from '../wasm/lane-loop.ts';
+import type { BlockWriter } from './block-writer.ts';
+import { rises } from './progressions.ts';
+
+/** The two routines of one access. Both take the address of its data vectors last. */
+export interface AccessRoutines {
+  /** Takes the u64 in the address registers of lane 0, and a u32 step. Returns where a load has left its vectors. */
+  regular(first: Value, step: Value, data: Value): Value;
+  /** Takes the address of the vectors of the address registers. */
+  any(addresses: Value, ...data: Value[]): void;
+}
+
+interface RegularAddresses {
+  /** A bool: all lanes are active, and their addresses rise by `step` from `first`. */
+  readonly holds: Value;
+  readonly first: Value;
+  readonly step: Value;
+}
+
+/**
+ * The addresses of a load or a store. Where they may be evenly spaced, they are computed for each lane only if they
+ * turn out not to be, and what else is pending stays so.
+ */
+export class VectorAddresses {
+  private readonly regular: RegularAddresses | undefined;
+  private readonly vectors: Value;
+
+  /** The access will load `loadedDwords` into each lane. */
+  constructor(
+    private readonly block: BlockWriter,
+    operand: RegisterOperand,
+    loadedDwords: number,
+  ) {
+    const { registers, code } = block;
+    registers.makeRoomToLoad(loadedDwords);
+    const dwords = Array.from({ length: operand.dwords }, (_, dword) => registers.vector(operand, dword));
+    const progression = registers.spaced.progressions.of(join(dwords[0], dwords[1] ?? 0));
+    if (progression) {
+      const { first, step = constant(u64, 0), conditions } = progression;
+      const all = [...conditions, ...rises(progression)].reduce((a, b) => and(a, b), equal(registers.exec, -1));
+      const kept = code.keepAll([all, first, low(step)], true);
+      this.regular = { holds: kept[0], first: kept[1], step: kept[2] };
+    }
+    if (!progression && registers.isPending(operand)) registers.flush();
+    if (!registers.isPending(operand)) {
+      this.vectors = addressOf(registers.placeOf(operand));
+      return;
+    }
+    const computed = fixedPlace(Fixed.addresses);
+    const writes = dwords.map((value, dword) => ({ place: placeAfter(computed, dword * VECTOR_BYTES), value }));
+    const { exec } = registers;
+    code.when(equal(this.regular!.holds, 0), () => registers.loop.run(exec, writes));
+    this.vectors = addressOf(computed);
+  }
+
+  /** Returns each dword of the result. */
+  load({ sizeBytes }: Transfer, routines: AccessRoutines): Value[] {
+    const { registers, code } = this.block;
+    const dwords = Math.ceil(sizeBytes / 4);
+    const room = registers.takeRoomToLoad(dwords);
+    // Adjacent dwords are not copied: the loop reads them where they are, before anything can store to them.
+    const found = this.regular && sizeBytes === 4 ? code.keep(addressOf(room)) : undefined;
+    this.perform(routines, addressOf(room), found);
+    return Array.from({ length: dwords }, (_, dword) =>
+      registers.loop.read(found ? placeAt(found) : placeAfter(room, dword * VECTOR_BYTES)),
+    );
+  }
+
+  /** `prepareStore` gives the data. */
+  store(data: Place, routines: AccessRoutines): void {
+    this.perform(routines, addressOf(data));
+  }
+
+  private perform(routines: AccessRoutines, data: Value, found?: Value): void {
+    const { block, regular } = this;
+    const { code } = block;
+    const any = (): void => routines.any(this.vectors, data);
+    block.announce();
+    if (!regular) return any();
+    const inSteps = (): void => {
+      const vectors = routines.regular(regular.first, regular.step, data);
+      if (found) code.assign(found, vectors);
+    };
+    code.when(regular.holds, inSteps, any);
+  }
+}
