@@ -113,6 +113,13 @@ export class Contexts {
     };
   }
 
+  /** The policy of a component's first instance, for the simulator's own use. Undefined if the config has none. */
+  createPolicy<Behaviour>(component: string, slot: string, setup?: unknown): Behaviour | undefined {
+    const { components, hierarchy } = this.config;
+    const [instance] = components.get(component)?.policies[slot] ? hierarchy.instancesOf(component) : [];
+    return instance && (this.policyFactory(instance, slot)(setup) as Behaviour);
+  }
+
   private observe<Detail>(
     kind: EventKind<Detail>,
     component: string,

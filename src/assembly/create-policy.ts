@@ -11,6 +11,5 @@ export function createPolicy<Behaviour>(
   setup?: unknown,
   services: readonly Provider[] = [],
 ): Behaviour | undefined {
-  const [instance] = config.components.get(component)?.policies[slot] ? config.hierarchy.instancesOf(component) : [];
-  return instance && (new Contexts(config, new Engine(), services).policyFactory(instance, slot)(setup) as Behaviour);
+  return new Contexts(config, new Engine(), services).createPolicy(component, slot, setup);
 }

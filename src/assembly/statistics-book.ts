@@ -52,7 +52,7 @@ export class StatisticsBook {
   open(declared: StatisticDeclarations | undefined, location: Location, slot?: string): Record<string, Statistic> {
     if (declared === undefined) return {};
     const { columns, rows } = this.tableOf(declared, location.name, slot ? `${slot}.` : '');
-    const row = newRow(columns);
+    const row = rows.get(location) ?? newRow(columns);
     rows.set(location, row);
     return Object.fromEntries(columns.map(({ key }, index) => [key, row[index]]));
   }

@@ -88,6 +88,11 @@ export class System {
     return mergeFeeds(emitters);
   }
 
+  /** A component's policy that the runtime calls. It has the system's services, and counts in its statistics. */
+  createPolicy<Behaviour>(component: string, slot: string): Behaviour | undefined {
+    return this.contexts.createPolicy(component, slot);
+  }
+
   /** Merged over each component's instances, in the whole system or in one GPU. */
   statistics(gpu?: number): StatisticsSnapshot {
     this.settle(gpu);

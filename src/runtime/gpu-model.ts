@@ -4,7 +4,6 @@ import { builtIns } from '../built-ins.ts';
 import { WAVEFRONT_LANES, type Target } from '../isa/target.ts';
 import { computeUnitResourcesOf, readParameters } from '../protocol/compute-unit-resources.ts';
 import type { OccupancyLimits } from '../protocol/occupancy.ts';
-import type { WorkGroupPartition } from '../protocol/partition.ts';
 import type { PrivatePlacement } from '../protocol/private-plan.ts';
 import { privateSegmentParameters, privateSegmentSettings } from '../protocol/private-segment.ts';
 import type { DeviceProperties, SimulationOptions } from './api.ts';
@@ -23,8 +22,6 @@ export interface GpuModel {
   readonly gpus: number;
   /** Programs see all the GPUs as one device. */
   readonly unifiesGpus: boolean;
-  /** Undefined if the config's command processor has no such policy. */
-  readonly partition: WorkGroupPartition | undefined;
   /** Per GPU. */
   readonly memoryBytes: number;
   readonly memoryBytesPerSecond: number;
@@ -56,7 +53,6 @@ export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | '
     clockHz,
     gpus,
     unifiesGpus,
-    partition: gpus > 1 ? createPolicy<WorkGroupPartition>(config, 'commandProcessor', 'partition') : undefined,
     memoryBytes,
     memoryBytesPerSecond,
     stackBytes: privateParameters.stackSize,

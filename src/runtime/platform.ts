@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { Subject } from 'rxjs';
-import { provide, System } from '../assembly/system.ts';
+import { createPolicy } from '../assembly/create-policy.ts';
+import { provide, System, type Provider } from '../assembly/system.ts';
 import { PS_PER_NS } from '../engine/clock.ts';
 import { Engine } from '../engine/engine.ts';
 import { InputError, SimulationError } from '../engine/errors.ts';
@@ -8,6 +9,7 @@ import { Machine } from '../execution/machine.ts';
 import { RunLog } from '../observe/report/run-log.ts';
 import { AllocationsService } from '../protocol/allocations.ts';
 import { DeviceWorkService } from '../protocol/device-work.ts';
+import type { WorkGroupPartition } from '../protocol/partition.ts';
 import { IssueEvent } from '../protocol/wave-scheduling.ts';
 import type { LongRunOptions, MemoryLocation, Mode, PrintSource, Progress } from './api.ts';
 import { BufferRegistry } from './buffer-registry.ts';
@@ -53,6 +55,11 @@ export class Platform {
   /** Built when timing mode is first chosen. */
   system: System | undefined;
   window: MeasurementWindow | undefined;
+  private readonly services: readonly Provider[] = [
+    provide(DeviceWorkService, ({ gpu }) => this.gpus[gpu!]),
+    provide(AllocationsService, () => this.buffers),
+  ];
+  private partitionInUse: WorkGroupPartition | undefined;
   /** From when to when the engine has run on after the last process. */
   private aftermath: { readonly fromPs: number; readonly toPs: number } | undefined;
   private lastWork: number = 0;
@@ -86,6 +93,14 @@ export class Platform {
   /** How all work but kernels is simulated. */
   get transferMode(): Mode {
     return this.checkpointing?.isReplaying ? 'functional' : this.mode;
+  }
+
+  /** Undefined if the config's command processor has no such policy. Both modes need it. */
+  get partition(): WorkGroupPartition | undefined {
+    const { system, model, services } = this;
+    return (this.partitionInUse ??= system
+      ? system.createPolicy('commandProcessor', 'partition')
+      : createPolicy(model.config, 'commandProcessor', 'partition', undefined, services));
   }
 
   /** The time up to which the engine has run for programs. */
@@ -128,11 +143,8 @@ export class Platform {
   setMode(mode: Mode): void {
     this.mode = mode;
     if (mode === 'functional' || this.system) return;
-    const services = [
-      provide(DeviceWorkService, ({ gpu }) => this.gpus[gpu!]),
-      provide(AllocationsService, () => this.buffers),
-    ];
-    this.system = new System(this.model.config, { engine: this.engine, services });
+    this.system = new System(this.model.config, { engine: this.engine, services: this.services });
+    this.partitionInUse = undefined;
     this.options.onSystem(this.system);
     this.observe(this.system);
     this.window = this.createWindow();

@@ -34,7 +34,7 @@ export function divideLaunch(
         `${launch.workGroupCount}. Split it into several launches.`,
     );
   }
-  const { partition } = platform.model;
+  const { partition } = platform;
   if (!partition) throw new InputError(`${kernel.name}: the config has no commandProcessor.partition to spread it by.`);
   const indices = gpus.map((): number[] => []);
   for (let index = 0; index < launch.workGroupCount; index++) {

@@ -1,3 +1,16 @@
+export interface SampleRun {
+  readonly sample: string;
+  /** For the test, as its source gives them. */
+  readonly params: string;
+  /** Lines at the top level of the config. */
+  readonly settings?: readonly string[];
+}
+
+export const VECTOR_ADD: SampleRun = { sample: 'vector-add', params: 'length: 16384' };
+const PRIVATE_ARRAY: SampleRun = { sample: 'private-array', params: 'length: 128, draws: 4' };
+const UNIFIED: SampleRun = { sample: 'unified-memory', params: 'length: 32768, rounds: 2', settings: ['gpus: 2'] };
+const OVERSUBSCRIBED: SampleRun = { ...UNIFIED, params: 'rounds: 1', settings: ['memory: 1MiB'] };
+
 /** How a config uses one kind of plugin, and a small run in which the plugin has something to do. */
 export interface Starter {
   /** The component and the key that take a policy. A component has none. */
@@ -6,7 +19,8 @@ export interface Starter {
   readonly suite?: 'cache' | 'dispatcher';
   /** Other values of the component, without which the policy is never asked. */
   readonly needs?: string;
-  readonly usesPrivateSegment?: boolean;
+  /** The default is a vector addition. */
+  readonly run?: SampleRun;
   /** A config only has to load it, and it comes with a kernel of its own. */
   readonly isInstruction?: boolean;
 }
@@ -23,7 +37,16 @@ export const starters: Readonly<Record<string, Starter>> = {
   scheduler: { slot: ['cu', 'scheduler'] },
   'work-group-placement': { slot: ['dispatcher', 'placement'], suite: 'dispatcher' },
   sharing: { slot: ['dispatcher', 'sharing'], suite: 'dispatcher' },
-  placement: { slot: ['privateSegment', 'placement'], usesPrivateSegment: true },
-  residency: { slot: ['privateSegment', 'residency'], needs: 'registerLimit: 8', usesPrivateSegment: true },
+  placement: { slot: ['privateSegment', 'placement'], run: PRIVATE_ARRAY },
+  residency: { slot: ['privateSegment', 'residency'], needs: 'registerLimit: 8', run: PRIVATE_ARRAY },
+  'dram-scheduler': { slot: ['dram', 'scheduler'], needs: 'channels: 1, bandwidth: 16GB/s' },
+  'walk-order': { slot: ['walker', 'order'] },
+  'frame-allocation': { slot: ['driver', 'frames'] },
+  'page-placement': { slot: ['driver', 'placement'], run: UNIFIED },
+  migration: { slot: ['driver', 'migration'], run: UNIFIED },
+  'fault-batching': { slot: ['driver', 'batching'], run: UNIFIED },
+  'page-prefetch': { slot: ['driver', 'prefetch'], run: UNIFIED },
+  'page-eviction': { slot: ['driver', 'eviction'], run: OVERSUBSCRIBED },
+  partition: { slot: ['commandProcessor', 'partition'], run: UNIFIED },
   instruction: { isInstruction: true },
 };

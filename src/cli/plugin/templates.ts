@@ -1,25 +1,29 @@
 import { stringify } from 'yaml';
 import { packagePath } from '../../package-root.ts';
-import type { Starter } from './starters.ts';
+import { VECTOR_ADD, type Starter } from './starters.ts';
 
 export const SCHEMA_FILE = 'config.schema.json';
 
-export function sampleOf({ usesPrivateSegment }: Starter): string {
-  return usesPrivateSegment ? 'private-array' : 'vector-add';
+export function sampleOf({ run = VECTOR_ADD }: Starter): string {
+  return run.sample;
 }
 
-export function configText(name: string, { slot, needs, isInstruction }: Starter): string {
+export function configText(name: string, { slot, needs, run, isInstruction }: Starter): string {
   // A name such as `null` needs quotes.
   const use = stringify(name).trim();
   const entry = slot
     ? `${slot[0]}: { ${slot[1]}: ${use}${needs ? `, ${needs}` : ''} }`
     : `${use}: { use: ${use}, between: [crossbar, l2] }`;
-  return `# yaml-language-server: $schema=${SCHEMA_FILE}
-formatVersion: 1
-name: ${use}
-extends: r9nano
-plugins: [./${name}.ts]
-${isInstruction ? '' : `components:\n  ${entry}\n`}`;
+  const lines = [
+    `# yaml-language-server: $schema=${SCHEMA_FILE}`,
+    'formatVersion: 1',
+    `name: ${use}`,
+    'extends: r9nano',
+    `plugins: [./${name}.ts]`,
+    ...(run?.settings ?? []),
+    ...(isInstruction ? [] : ['components:', `  ${entry}`]),
+  ];
+  return `${lines.join('\n')}\n`;
 }
 
 function suiteCall(name: string, { slot, suite }: Starter): string | undefined {
@@ -28,7 +32,7 @@ function suiteCall(name: string, { slot, suite }: Starter): string | undefined {
 }
 
 export function testText(name: string, starter: Starter): string {
-  const { slot, usesPrivateSegment } = starter;
+  const { slot, run = VECTOR_ADD } = starter;
   const suite = suiteCall(name, starter);
   const lines = [
     "import { expect, use } from 'chai';",
@@ -40,10 +44,10 @@ export function testText(name: string, starter: Starter): string {
     `describe('${name}', () => {`,
     ...(suite ? [`  const suite = ${suite};`, '  for (const { name, run } of suite) it(name, run);', ''] : []),
     "  it('takes part in running a kernel', async () => {",
-    `    const { trace, report } = await runSample('${sampleOf(starter)}', {`,
+    `    const { trace, report } = await runSample('${run.sample}', {`,
     "      config: new URL('config.yaml', import.meta.url),",
     "      set: { 'cu.count': 2 },",
-    `      params: { ${usesPrivateSegment ? 'length: 128, draws: 4' : 'length: 16384'} },`,
+    `      params: { ${run.params} },`,
     '    });',
     '    expect(trace).to.answerEveryRequest();',
     ...(slot ? [] : [`    expect(trace).to.have.flow('crossbar -> ${name}: Read', '${name} -> l2: Read');`]),
