@@ -25,7 +25,10 @@ export class Instance implements Location {
     this.gpu = name === GPU ? index : parent?.gpu;
     const own = count > 1 ? `${name}[${index}]` : name;
     this.path = this.gpu === undefined ? own : name === GPU ? `${GPU}${index}` : `${GPU}${this.gpu}.${own}`;
-    parent?.adopt(this);
+    for (let around = parent; around; around = around.parent) {
+      around.members ??= new Map();
+      if (!around.members.get(name)?.push(this)) around.members.set(name, [this]);
+    }
   }
 
   readonly indexOf = (group: string): number | undefined => this.enclosing(group)?.index;
@@ -44,14 +47,6 @@ export class Instance implements Location {
   nearest(name: string): readonly Instance[] {
     const members = this.membersNamed(name);
     return members.length > 0 ? members : (this.parent?.nearest(name) ?? []);
-  }
-
-  private adopt(member: Instance): void {
-    this.members ??= new Map();
-    const namesakes = this.members.get(member.name);
-    if (namesakes) namesakes.push(member);
-    else this.members.set(member.name, [member]);
-    this.parent?.adopt(member);
   }
 }
 

@@ -91,12 +91,18 @@ export class RuntimeBuffer<Type extends ElementType = ElementType> implements De
     await this.#owner.synchronize();
     const written = this.subarray(0, data.length);
     written.bytes().set(bytesOf(data));
+    this.#owner.platform.checkpointing?.noteHostWrite()?.(bytesOf(data));
     written.markHostAccess();
   }
 
   view(): ElementArray<Type> {
-    if (this.#owner.platform.checkpointing?.isReached === false) {
-      throw new InputError(`A checkpoint cannot replay what the host sees in a view of "${this.name}". Use read.`);
+    const { checkpointing } = this.#owner.platform;
+    if (checkpointing?.isReached === false) {
+      throw new InputError(
+        `The checkpoint is before launch ${checkpointing.launchIndex}, counting from 0, and after only ` +
+          `${this.#owner.launchCount} the program takes a view of "${this.name}", which a checkpoint cannot replay. ` +
+          'Choose an earlier launch, or use read.',
+      );
     }
     if (this.address % elementBytes(this.type) === 0) return viewAsElements(this.type, this.bytes());
     throw new InputError(`This part of "${this.name}" is not aligned for ${this.type}. Use read, or view it as u8.`);
@@ -105,6 +111,7 @@ export class RuntimeBuffer<Type extends ElementType = ElementType> implements De
   /** No cache can hold a new buffer, so nothing needs to be acquired after this. */
   initialize(write: (data: ElementArray<Type>) => void): void {
     write(viewAsElements(this.type, this.bytes()));
+    this.#owner.platform.checkpointing?.noteHostWrite()?.(this.bytes());
     this.#record.populated = true;
     this.drawToHost();
   }

@@ -4,6 +4,7 @@ import type { QueueDispatch } from '../execution/hardware-queue.ts';
 import type { KernelLaunch } from '../execution/launch.ts';
 import type { KernelFacts, KernelSpan, StreamRecord } from '../observe/report/run-log.ts';
 import type { LongRunOptions } from './api.ts';
+import { BusyClock } from './long-runs/busy-clock.ts';
 import { KernelSelection } from './long-runs/kernel-selection.ts';
 import { LaunchSampler, type Sample } from './long-runs/launch-sampler.ts';
 import { fastForwards } from './long-runs/options.ts';
@@ -33,6 +34,7 @@ export class KernelRunner {
   /** By GPU: kernels that are ready and have not retired. */
   private readonly inFlight: number[];
   private endedTimedInstructions: number = 0;
+  private readonly timedClock: BusyClock;
   private warmingCount: number = 0;
   private forgetWarming: (() => void) | undefined;
 
@@ -42,6 +44,7 @@ export class KernelRunner {
     private readonly delays: Pipeline<() => void>,
   ) {
     this.inFlight = platform.gpus.map(() => 0);
+    this.timedClock = new BusyClock(platform.engine);
     this.selection = fastForwards(options) ? new KernelSelection(options) : undefined;
     this.sampler = options.sampleEvery === undefined ? undefined : new LaunchSampler(options.sampleEvery);
   }
@@ -50,6 +53,11 @@ export class KernelRunner {
     let total = this.endedTimedInstructions;
     for (const { instructions } of this.timed) total += instructions;
     return total;
+  }
+
+  /** For how long at least one timed kernel has been running. */
+  get timedPs(): number {
+    return this.timedClock.busyPs;
   }
 
   isTimed(launch: KernelLaunch): boolean {
@@ -93,7 +101,14 @@ export class KernelRunner {
     const { launch } = dispatch;
     const readyPs = engine.nowPs;
     let span: KernelSpan;
-    const packet = this.logged(dispatch, queued, { mode: 'timing' }, (ended) => (span = ended));
+    const packet = this.logged(dispatch, queued, { mode: 'timing' }, (ended) => {
+      span = ended;
+      this.timedClock.leave();
+    });
+    const start = (): void => {
+      this.timedClock.enter();
+      packet.start();
+    };
     this.endWarming();
     this.timed.add(launch);
     const retire = (): void => {
@@ -105,7 +120,7 @@ export class KernelRunner {
       if (!overlapped && instructions > 0) this.sampler?.learn(launch, { ...times, instructions });
       dispatch.retire();
     };
-    gpus[queued.stream.gpu].deliverPacket({ ...packet, retire }, 'timing');
+    gpus[queued.stream.gpu].deliverPacket({ ...packet, start, retire }, 'timing');
   }
 
   private warm(dispatch: QueueDispatch, queued: QueuedLaunch): void {

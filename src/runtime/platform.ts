@@ -173,7 +173,8 @@ export class Platform {
     const resetSystem = this.saveStatistics();
     return new MeasurementWindow(warmupInstructions ?? 0, measureInstructions ?? Infinity, {
       clockHz: this.model.clockHz,
-      nowPs: () => this.engine.nowPs,
+      nowPs: () => this.elapsedPs,
+      timedPs: () => (this.kernels.selection ? this.kernels.timedPs : this.elapsedPs),
       instructions: () => this.kernels.timedInstructions,
       resetStatistics: () => {
         resetSystem();

@@ -42,7 +42,9 @@ export function planCopy(
   }
   const isHostArray = !(destination instanceof RuntimeBuffer);
   const noteRead = isHostArray ? context.platform.checkpointing?.noteHostRead() : undefined;
+  const noteWrite = source instanceof RuntimeBuffer ? undefined : context.platform.checkpointing?.noteHostWrite();
   const moveBytes = (): void => {
+    noteWrite?.(from.window(0, layout.sourceSpanBytes));
     // Backwards as memmove does, in case the two overlap.
     layout.forEachRun(to.address > from.address, (toOffset, fromOffset, sizeBytes) =>
       to.window(toOffset, sizeBytes).set(from.window(fromOffset, sizeBytes)),

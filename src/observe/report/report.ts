@@ -161,6 +161,8 @@ export interface MeasurementReport {
   readonly instructions: number;
   readonly startNs: number;
   readonly endNs: number;
+  /** The time between those two. With fast-forward, only that in which a timed kernel ran. `ipc` is over this. */
+  readonly timedNs: number;
   readonly ipc: number;
 }
 

@@ -22,6 +22,7 @@ export interface CheckpointState {
   readonly history: Uint8Array;
   readonly memory: readonly Region[];
   readonly hostReads: readonly Region[];
+  readonly hostWrites: Uint8Array;
 }
 
 interface Envelope {

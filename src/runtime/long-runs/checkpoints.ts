@@ -14,6 +14,7 @@ import {
   type CheckpointState,
   type Region,
 } from './checkpoint-file.ts';
+import { WriteDigest } from './write-digest.ts';
 
 const CHUNK_BYTES = 2 ** 16;
 const ZEROS = Buffer.alloc(CHUNK_BYTES);
@@ -27,6 +28,7 @@ export abstract class Checkpointing {
   isReached: boolean = false;
   /** Until the device gets there, a restored run only goes over what was simulated before, so nothing is timed. */
   isReplaying: boolean;
+  protected readonly hostWrites: WriteDigest = new WriteDigest();
   private readonly history: Hash = createHash('sha256');
   private readonly hashedPrograms: WeakSet<object> = new WeakSet();
   private readCount: number = 0;
@@ -73,6 +75,11 @@ export abstract class Checkpointing {
     return (bytes) => this.hostRead(ordinal, bytes);
   }
 
+  /** The same for bytes that the host gives the device. A restore would silently replace them with the saved ones. */
+  noteHostWrite(): ((bytes: Uint8Array) => void) | undefined {
+    return this.isReached ? undefined : this.hostWrites.expect();
+  }
+
   checkReached(launches: number): void {
     if (this.isReached) return;
     throw new InputError(
@@ -115,7 +122,14 @@ class Saving extends Checkpointing {
     const target = context.platform.model.target.name;
     return () => {
       const memory = spans.map((span) => this.capture(span, windowOf(span)));
-      return writeCheckpoint(file, { target, launchIndex, history, memory, hostReads });
+      return writeCheckpoint(file, {
+        target,
+        launchIndex,
+        history,
+        memory,
+        hostReads,
+        hostWrites: this.hostWrites.bytes,
+      });
     };
   }
 
@@ -155,11 +169,12 @@ class Restoring extends Checkpointing {
     spans: readonly Span[],
     windowOf: (span: Span) => Window,
   ): () => void {
-    const { memory } = this.state;
+    const { memory, hostWrites } = this.state;
     const describe = (list: readonly Span[]): string => list.map((span) => [span.address, span.sizeBytes]).join();
     if (describe(spans) !== describe(memory)) throw this.mismatch('has other buffers');
     if (!history.equals(this.state.history)) throw this.mismatch('makes other launches');
     return () => {
+      if (hostWrites.length > 0 && !this.hostWrites.bytes.equals(hostWrites)) throw this.mismatch('has other inputs');
       for (const region of memory) restore(region, windowOf(region));
       this.isReplaying = false;
     };

@@ -8,12 +8,15 @@ export class MeasurementComplete extends Error {
 
 interface Mark {
   readonly timePs: number;
+  readonly timedPs: number;
   readonly instructions: number;
 }
 
 export interface WindowSources {
   readonly clockHz: number;
   nowPs(): number;
+  /** The time so far, without that of the functional clock. */
+  timedPs(): number;
   /** Of timed kernels. */
   instructions(): number;
   resetStatistics(): void;
@@ -28,7 +31,7 @@ export class MeasurementWindow {
     private readonly measureInstructions: number,
     private readonly sources: WindowSources,
   ) {
-    if (warmupInstructions === 0) this.start = { timePs: 0, instructions: 0 };
+    if (warmupInstructions === 0) this.start = { timePs: 0, timedPs: 0, instructions: 0 };
   }
 
   /** How many more instructions can run before `check` has something to do. */
@@ -42,21 +45,28 @@ export class MeasurementWindow {
     if (this.remaining > 0) return;
     if (this.start) throw new MeasurementComplete(`Stopped after measuring ${this.measureInstructions} instructions.`);
     this.sources.resetStatistics();
-    this.start = { timePs: this.sources.nowPs(), instructions: this.sources.instructions() };
+    this.start = this.mark();
   }
 
   report(): MeasurementReport {
-    const now = { timePs: this.sources.nowPs(), instructions: this.sources.instructions() };
+    const now = this.mark();
     const start = this.start ?? now;
     const instructions = now.instructions - start.instructions;
-    const cycles = ((now.timePs - start.timePs) * this.sources.clockHz) / 1e12;
+    const timedPs = now.timedPs - start.timedPs;
+    const cycles = (timedPs * this.sources.clockHz) / 1e12;
     return {
       status: !this.start ? 'warming-up' : this.remaining > 0 ? 'measuring' : 'complete',
       warmupInstructions: start.instructions,
       startNs: start.timePs / PS_PER_NS,
       endNs: now.timePs / PS_PER_NS,
+      timedNs: timedPs / PS_PER_NS,
       instructions,
       ipc: cycles > 0 ? instructions / cycles : 0,
     };
+  }
+
+  private mark(): Mark {
+    const { sources } = this;
+    return { timePs: sources.nowPs(), timedPs: sources.timedPs(), instructions: sources.instructions() };
   }
 }

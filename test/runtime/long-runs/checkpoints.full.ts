@@ -79,6 +79,26 @@ describe('a checkpoint', () => {
     await expectRefusal(run({ restore: file }, program(), program()), 'one process');
   });
 
+  it('is refused for other inputs, however they reach the device', async () => {
+    const giving = (uploaded, written, copied) => ({
+      name: 'giving',
+      async run(host) {
+        const append = (await host.loadModule(kernelFile('queues'))).kernel('append');
+        const log = host.upload(Uint32Array.of(0, 0, 0, uploaded, 0, 0));
+        await log.subarray(4).write(Uint32Array.of(written));
+        host.nullStream().copy(log.subarray(5), Uint32Array.of(copied));
+        for (const value of [8, 9]) host.launch(append, { ...oneItem, args: [log, value] });
+        return [...(await log.read())];
+      },
+    });
+    const restore = folder.path('inputs.checkpoint');
+    await run({ checkpoint: { file: restore, beforeLaunch: 1 } }, giving(1, 2, 3));
+    expect((await run({ restore, mode: 'timing' }, giving(1, 2, 3))).result).to.deep.equal([2, 8, 9, 1, 2, 3]);
+    for (const other of [giving(7, 2, 3), giving(1, 7, 3), giving(1, 2, 7), giving(1, 3, 2)]) {
+      await expectRefusal(run({ restore }, other), 'has other inputs');
+    }
+  });
+
   it('is refused where it cannot be saved', async () => {
     await expectRefusal(run({ checkpoint: { file, beforeLaunch: 8 } }), 'the program made only 8');
     await expectRefusal(run({ checkpoint: { file: folder.path('no/such'), beforeLaunch: 1 } }), 'cannot write');

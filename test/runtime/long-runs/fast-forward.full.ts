@@ -76,6 +76,13 @@ describe('a measurement', () => {
     expect(stats['dispatcher.workGroups']).to.equal(0);
   });
 
+  it('leaves out the time of the kernels that are fast-forwarded', async () => {
+    const { measurement, kernels } = await accumulate({ timeKernels: [3, 8], measureInstructions: 1e6 }, 10);
+    const timedNs = durationOf(kernels[3]) + durationOf(kernels[8]);
+    expect(measurement.timedNs).to.equal(timedNs);
+    expect(measurement.ipc).to.be.closeTo((2 * kernels[3].instructions) / timedNs, 1e-9);
+  });
+
   it('says so when the program ends first', async () => {
     const { measurement } = await accumulate({ warmupInstructions: 1e6 }, 1);
     expect(measurement).to.include({ status: 'warming-up', instructions: 0 });
