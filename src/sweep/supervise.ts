@@ -105,7 +105,7 @@ function figuresOf({ simulatedNs, instructions, stats, sharing, measurement, fas
   const extras = {
     ...(sharing && Object.fromEntries(Object.entries(sharing).map(([name, value]) => [`sharing.${name}`, value]))),
     ...(measurement && {
-      'measurement.ns': measurement.endNs - measurement.startNs,
+      'measurement.ns': measurement.timedNs,
       'measurement.ipc': measurement.ipc,
     }),
     ...(fastForward && { 'fastForward.timedNs': fastForward.timedNs }),

@@ -10,13 +10,12 @@ function describeMeasurement({
   status,
   warmupInstructions,
   instructions,
-  startNs,
-  endNs,
+  timedNs,
   ipc,
 }: MeasurementReport): string {
   const warmup = formatCount(warmupInstructions);
   if (status === 'warming-up') return `nothing. WARNING: the run ended in its warm-up, after ${warmup} instructions`;
-  const window = `${formatCounted(instructions, 'instruction')} in ${formatDuration(endNs - startNs)}`;
+  const window = `${formatCounted(instructions, 'instruction')} in ${formatDuration(timedNs)}`;
   return `${window}, IPC ${ipc.toFixed(2)}, after a warm-up of ${warmup}`;
 }
 
