@@ -49,7 +49,7 @@ export class Bench {
     feed.subscribe((message) => this.#log.push(message));
     this.#system = new System(config, {
       services: options.services,
-      onWired: (ports) => void tapPorts(ports, new MessageFilter(), (message) => feed.emit(message)),
+      onWired: (ports) => void tapPorts(ports, new MessageFilter(), (message) => feed.emit({ ...message })),
     });
     this.#name = name;
     this.#clock = this.#system.engine.clock(config.components.get(name)!.frequencyHz);

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { defineComponent, definePolicy, defineService, statistic } from 'gcnsim/component';
 import { provide } from 'gcnsim/testing';
 import { System } from '../../src/assembly/system.ts';
-import { DelayPolicy, loadToys, Pinged, runToys } from '../support/toy-components.ts';
+import { DelayPolicy, loadToys, Pinged, runToys, toys } from '../support/toy-components.ts';
 
 /** Each of 2 GPUs has 3 dies, each with a client and its server. */
 function dies(server = {}, client = {}, rest = {}) {
@@ -115,6 +115,27 @@ describe('a system', () => {
     };
     expect(await runWith({ create }).catch(String)).to.include('gpu0.b[0].delay (test) failed at 1 ns');
     expect(await runWith({ create: async () => ({}) }).catch(String)).to.include('create cannot be async');
+  });
+
+  it('creates a passive component when a message first reaches it, and one of its instances at once', async () => {
+    const created = [];
+    const lazy = { ...toys.server, name: 'lazy', passive: true };
+    lazy.create = (context) => (
+      created.push(`${context.location.path} at ${context.clock.cycle}`),
+      toys.server.create(context)
+    );
+    const config = {
+      components: { a: { use: 'client' }, b: { use: 'lazy', count: 4 }, idle: { use: 'client', pings: 0 } },
+      connections: ['a.out -> b[2].in', 'idle.out -> b.in'],
+    };
+    const system = new System(await loadToys(config, { more: [lazy] }));
+    const restore = system.saveStatistics();
+    system.engine.advance();
+    expect(created).to.deep.equal(['gpu0.b[0] at 0', 'gpu0.b[2] at 1']);
+    expect(system.statistics().values()).to.include({ 'a.lastCycle': 11, 'b.pings': 1 });
+    expect([1, 2].map((index) => system.instanceStatistics()[`gpu0.b[${index}]`].pings)).to.deep.equal([0, 1]);
+    restore();
+    expect(system.statistics().values()).to.include({ 'b.pings': 0 });
   });
 
   it('explains a deadlock by what components wait for, full ports and unanswered requests', async () => {

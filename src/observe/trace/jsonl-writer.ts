@@ -1,68 +1,80 @@
-import type { FieldValue } from '../../engine/message.ts';
-import { ByteBuffer, isWhole, pieceOf, type Piece } from './byte-buffer.ts';
-import { Routes, TextPieces } from './pieces.ts';
-import { CHUNK_BYTES, type TraceOutput } from './trace-output.ts';
+import { isWhole, pieceOf, put, putByte, putDecimal, type Piece } from './bytes.ts';
+import { Chunk } from './chunk.ts';
+import { Routes, TextPieces, type FieldFormat, type FieldPieces } from './pieces.ts';
+import type { TraceOutput } from './trace-output.ts';
 import { TRACE_FORMAT_VERSION, type TracedMessage, type TraceWriter } from './traced-message.ts';
 
-const [ID, CAUSE_ID, ARRIVAL_PS, FIELDS, END] = ['{"id":', ',"causeId":', ',"arrivalPs":', ',"fields":{', '}}\n'].map(
+const [ID, CAUSE_ID, ARRIVAL_PS, FIELDS, END] = ['{"id":', ',"causeId":', ',"arrivalPs":', ',"fields":', '}}\n'].map(
   (text) => pieceOf(text),
 );
-const [COMMA, OPEN_LIST, CLOSE_LIST] = Buffer.from(',[]');
+const [COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT] = Buffer.from(',[]{');
+
+// Every member comes after a comma, and the first comma is then replaced with the bracket that opens them.
+const format: FieldFormat = {
+  key: (key) => `,${JSON.stringify(key)}:`,
+  text: (key, text) => `,${JSON.stringify(key)}:${JSON.stringify(text)}`,
+};
+
+function putValue(view: DataView, at: number, value: number | boolean): number {
+  return typeof value === 'number' && isWhole(value)
+    ? putDecimal(view, at, value)
+    : put(view, at, pieceOf(JSON.stringify(value)));
+}
+
+function putList(view: DataView, start: number, values: readonly number[]): number {
+  let at = start;
+  for (let index = 0; index < values.length; index++) at = putValue(view, putByte(view, at, COMMA), values[index]);
+  return putByte(view, Math.max(at, putByte(view, start, OPEN_LIST)), CLOSE_LIST);
+}
+
+function putFields(view: DataView, start: number, fields: TracedMessage['fields'], pieces: FieldPieces): number {
+  let at = start;
+  let position = 0;
+  for (const name in fields) {
+    const value = fields[name];
+    const field = pieces.at(position++, name);
+    if (value === undefined) continue;
+    at = put(view, at, typeof value === 'string' ? field.texts.of(value) : field.key);
+    if (typeof value === 'object') at = putList(view, at, value);
+    else if (typeof value !== 'string') at = putValue(view, at, value);
+  }
+  return Math.max(at, putByte(view, start, OPEN_OBJECT));
+}
 
 /** A line with the version, a line for each message, and a line that says that nothing is missing. */
 export class JsonlTraceWriter implements TraceWriter {
-  private readonly chunk: ByteBuffer = new ByteBuffer();
-  private readonly keys: TextPieces = new TextPieces((key) => `${JSON.stringify(key)}:`);
-  private readonly texts: TextPieces = new TextPieces((text) => JSON.stringify(text));
-  private readonly kernels: TextPieces = new TextPieces((name) => `,"kernel":${JSON.stringify(name)}`);
-  private readonly routes: Routes<Piece> = new Routes(({ type, role, from, to }) =>
+  private readonly chunk: Chunk;
+  private readonly kernels: TextPieces = new TextPieces((name) => `,"kernel":${JSON.stringify(name)},"fields":`);
+  private readonly routes: Routes<Piece> = new Routes(format, ({ type, role, from, to }) =>
     pieceOf(`,${JSON.stringify({ type, role, from, to }).slice(1, -1)},"sentPs":`),
   );
 
-  constructor(private readonly output: TraceOutput) {
+  constructor(output: TraceOutput) {
+    this.chunk = new Chunk((bytes) => output.append(bytes));
     this.writeLine({ formatVersion: TRACE_FORMAT_VERSION });
   }
 
   write(message: TracedMessage): void {
-    const { id, causeId, sentPs, arrivalPs, kernel, fields } = message;
-    const { chunk } = this;
-    const { shared, firstPlace } = this.routes.of(message);
-    chunk.append(ID).decimal(id).append(CAUSE_ID).decimal(causeId);
-    chunk.append(shared).decimal(sentPs).append(ARRIVAL_PS).decimal(arrivalPs);
-    if (kernel !== undefined) chunk.append(this.kernels.of(kernel, 0));
-    chunk.append(FIELDS);
-    let place = firstPlace;
-    for (const key in fields) {
-      const value = fields[key];
-      if (value === undefined) continue;
-      if (place > firstPlace) chunk.byte(COMMA);
-      chunk.append(this.keys.of(key, place));
-      this.writeValue(value, place++);
-    }
-    if (chunk.append(END).length >= CHUNK_BYTES) this.output.append(chunk.take());
+    this.chunk.add(this.encode, message);
   }
 
   finish(): void {
     this.writeLine({ complete: true });
-    this.output.append(this.chunk.take());
+    this.chunk.flush();
   }
 
   private writeLine(value: object): void {
-    this.chunk.append(pieceOf(`${JSON.stringify(value)}\n`));
+    this.chunk.addPiece(pieceOf(`${JSON.stringify(value)}\n`));
   }
 
-  private writeValue(value: FieldValue, place: number): void {
-    const { chunk } = this;
-    if (typeof value === 'number' && isWhole(value)) chunk.decimal(value);
-    else if (typeof value === 'string') chunk.append(this.texts.of(value, place));
-    else if (!Array.isArray(value)) chunk.append(pieceOf(JSON.stringify(value)));
-    else {
-      chunk.byte(OPEN_LIST);
-      for (let index = 0; index < value.length; index++) {
-        if (index > 0) chunk.byte(COMMA);
-        this.writeValue(value[index] as number, place);
-      }
-      chunk.byte(CLOSE_LIST);
-    }
-  }
+  private readonly encode = (view: DataView, start: number, message: TracedMessage): number => {
+    const { kernel } = message;
+    const route = this.routes.of(message);
+    let at = putDecimal(view, put(view, start, ID), message.id);
+    at = putDecimal(view, put(view, at, CAUSE_ID), message.causeId);
+    at = putDecimal(view, put(view, at, route.shared), message.sentPs);
+    at = putDecimal(view, put(view, at, ARRIVAL_PS), message.arrivalPs);
+    at = put(view, at, kernel === undefined ? FIELDS : this.kernels.of(kernel));
+    return put(view, putFields(view, at, message.fields, route.fields), END);
+  };
 }

@@ -1,10 +1,21 @@
 import { PS_PER_NS } from '../../engine/clock.ts';
-import type { FieldValue } from '../../engine/message.ts';
-import { ByteBuffer, isWhole, pieceOf, type Piece } from './byte-buffer.ts';
-import { TextPieces, type Route } from './pieces.ts';
-import { CHUNK_BYTES, type TraceOutput } from './trace-output.ts';
+import {
+  closeField,
+  isWhole,
+  LENGTH_BYTES,
+  pieceOf,
+  put,
+  putByte,
+  putDouble,
+  putFixed64,
+  putVarint,
+  type Piece,
+} from './bytes.ts';
+import { Chunk } from './chunk.ts';
+import { TextPieces, type FieldFormat, type FieldPieces } from './pieces.ts';
+import type { TraceOutput } from './trace-output.ts';
 import type { TracedMessage } from './traced-message.ts';
-import { FIXED_64, LENGTH_DELIMITED, tag, textField, VARINT } from './wire.ts';
+import { FIXED_64, LENGTH_DELIMITED, nestedField, tag, textField, VARINT, wholeField } from './wire.ts';
 
 // The field numbers of Perfetto's protos/perfetto/trace/perfetto_trace.proto.
 const PACKET = tag(1, LENGTH_DELIMITED);
@@ -36,118 +47,110 @@ const Annotation = {
   string: tag(6, LENGTH_DELIMITED),
   name: tag(10, LENGTH_DELIMITED),
 } as const;
-const EventType = { sliceBegin: 1, sliceEnd: 2, instant: 3, counter: 4 } as const;
+export const EventType = { sliceBegin: 1, sliceEnd: 2, instant: 3, counter: 4 } as const;
 const SEQUENCE_ID = 1;
 
-/** A message as Perfetto shows it. */
-export interface Slice {
-  readonly name: string;
-  readonly message: TracedMessage;
-  readonly route: Route<{ readonly sender: Piece }>;
-  /** An arrow from its cause ends here. */
-  readonly hasArrow: boolean;
-  /** The ids of the messages to which arrows lead from here. */
-  readonly effects: number[];
+/** The writer fills in one of these again and again. Each type of event reads what applies to it. */
+export class TrackEvent {
+  type: number = EventType.instant;
+  track: number = 0;
+  timePs: number = 0;
+  counterValue: number = 0;
+  /** Its name, and the annotations that never change. */
+  label: Piece = pieceOf();
+  /** The ids of the arrows that start and end here, or 0. */
+  arrowOut: number = 0;
+  arrowIn: number = 0;
+  /** What the other annotations show. */
+  message: TracedMessage | undefined = undefined;
+  fields: FieldPieces | undefined = undefined;
 }
 
-export function textAnnotation(name: string, text: string): Uint8Array {
-  const buffer = new ByteBuffer();
-  const start = buffer.open(Event.annotation);
-  buffer.append(pieceOf(textField(Annotation.name, name), textField(Annotation.string, text)));
-  return buffer.close(start).take();
+function textAnnotation(name: string, text: string): Uint8Array {
+  return nestedField(Event.annotation, textField(Annotation.name, name), textField(Annotation.string, text));
 }
 
-const ID_NAME = pieceOf(textField(Annotation.name, 'id'));
+export function labelOf(name: string, sender?: string): Piece {
+  return pieceOf(textField(Event.name, name), sender === undefined ? '' : textAnnotation('from', sender));
+}
 
-/** Writes Perfetto's track events. It sorts them by time itself. */
+export const annotationFormat: FieldFormat = {
+  key: (key, isList) => textField(Annotation.name, isList ? `first of ${key}` : key),
+  // The message has its kernel already.
+  text: (key, text) => (key === 'kernel' ? '' : textAnnotation(key, text)),
+};
+
+const SEQUENCE = wholeField(Packet.sequenceId, SEQUENCE_ID);
+const BEFORE_TIME = pieceOf(SEQUENCE, Uint8Array.of(Packet.timestamp));
+const ID_KEY = pieceOf(annotationFormat.key('id', false));
+
+function putAnnotation(view: DataView, offset: number, key: Piece, value: number | boolean): number {
+  const start = putByte(view, offset, Event.annotation) + LENGTH_BYTES;
+  let at = put(view, start, key);
+  if (typeof value === 'boolean') at = putByte(view, putByte(view, at, Annotation.bool), Number(value));
+  else if (isWhole(value)) at = putVarint(view, putByte(view, at, Annotation.uint), value);
+  else at = putDouble(view, putByte(view, at, Annotation.double), value);
+  return closeField(view, start, at);
+}
+
+function putAnnotations(view: DataView, start: number, { id, fields }: TracedMessage, pieces: FieldPieces): number {
+  let at = putAnnotation(view, start, ID_KEY, id);
+  let position = 0;
+  for (const name in fields) {
+    const value = fields[name];
+    const field = pieces.at(position++, name);
+    if (typeof value === 'string') at = put(view, at, field.texts.of(value));
+    else if (typeof value !== 'object') at = value === undefined ? at : putAnnotation(view, at, field.key, value);
+    else if (value.length > 0) at = putAnnotation(view, at, field.listKey, value[0]);
+  }
+  return at;
+}
+
+/** Writes Perfetto's track events. It sorts them by time itself, and keeps the order of those of one time. */
 export class PerfettoPackets {
-  private readonly chunk: ByteBuffer = new ByteBuffer();
-  private readonly names: TextPieces = new TextPieces((name) => textField(Event.name, name));
+  private readonly chunk: Chunk;
   private readonly kernels: TextPieces = new TextPieces((name) => textAnnotation('kernel', name));
-  private readonly keys: TextPieces = new TextPieces((key) => textField(Annotation.name, key));
-  private readonly listKeys: TextPieces = new TextPieces((key) => textField(Annotation.name, `first of ${key}`));
-  private readonly texts: TextPieces = new TextPieces((text) => textField(Annotation.string, text));
   private lastUuid: number = 0;
-  /** Where the open packet and its content start. */
-  private packetStart: number = 0;
-  private contentStart: number = 0;
 
-  constructor(private readonly output: TraceOutput) {}
+  constructor(output: TraceOutput) {
+    this.chunk = new Chunk((bytes) => output.append(bytes));
+  }
 
   /** Returns its uuid. Perfetto shows tracks with one name and one parent as one. */
   addTrack(name: string, parent?: number, kind: 'slices' | 'counter' = 'slices'): number {
-    const { chunk } = this;
-    this.openPacket();
-    this.contentStart = chunk.open(Packet.trackDescriptor);
-    chunk
-      .byte(Track.uuid)
-      .varint(++this.lastUuid)
-      .append(pieceOf(textField(Track.name, name)));
-    if (parent !== undefined) chunk.byte(Track.parentUuid).varint(parent);
-    if (kind === 'counter') chunk.close(chunk.open(Track.counter));
-    this.close();
+    const fields = [wholeField(Track.uuid, ++this.lastUuid), textField(Track.name, name)];
+    if (parent !== undefined) fields.push(wholeField(Track.parentUuid, parent));
+    if (kind === 'counter') fields.push(nestedField(Track.counter));
+    this.chunk.addPiece(pieceOf(nestedField(PACKET, SEQUENCE, nestedField(Packet.trackDescriptor, ...fields))));
     return this.lastUuid;
   }
 
-  /** Without an end, it is an instant. */
-  slice(track: number, { name, message, route, hasArrow, effects }: Slice, endPs?: number): void {
-    const { chunk } = this;
-    const { id, sentPs, kernel, fields } = message;
-    let place = route.firstPlace;
-    this.openEvent(track, endPs === undefined ? EventType.instant : EventType.sliceBegin, sentPs);
-    chunk.append(this.names.of(name, place)).append(route.shared.sender);
-    if (hasArrow) chunk.varint(Event.terminatingFlowId).fixed64(id);
-    for (let index = 0; index < effects.length; index++) chunk.varint(Event.flowId).fixed64(effects[index]);
-    this.annotate(ID_NAME, id, place);
-    if (kernel !== undefined) chunk.append(this.kernels.of(kernel, 0));
-    for (const key in fields) {
-      const value = fields[key];
-      if (typeof value === 'object') {
-        if (value.length > 0) this.annotate(this.listKeys.of(key, place), value[0], place);
-      } else if (value !== undefined && key !== 'kernel') this.annotate(this.keys.of(key, place), value, place);
-      place++;
-    }
-    this.close();
-    if (endPs === undefined) return;
-    this.openEvent(track, EventType.sliceEnd, endPs);
-    this.close();
-  }
-
-  count(track: number, timePs: number, value: number): void {
-    this.openEvent(track, EventType.counter, timePs);
-    this.chunk.varint(Event.counterValue).varint(value);
-    this.close();
+  add(event: TrackEvent): void {
+    this.chunk.add(this.encode, event);
   }
 
   flush(): void {
-    this.output.append(this.chunk.take());
+    this.chunk.flush();
   }
 
-  private annotate(name: Piece, value: Exclude<FieldValue, object>, place: number): void {
-    const { chunk } = this;
-    const start = chunk.open(Event.annotation);
-    chunk.append(name);
-    if (typeof value === 'string') chunk.append(this.texts.of(value, place));
-    else if (typeof value === 'boolean') chunk.byte(Annotation.bool).byte(Number(value));
-    else if (isWhole(value)) chunk.byte(Annotation.uint).varint(value);
-    else chunk.byte(Annotation.double).double(value);
-    chunk.close(start);
-  }
+  private readonly encode = (view: DataView, offset: number, event: TrackEvent): number => {
+    const { type } = event;
+    const packet = putByte(view, offset, PACKET) + LENGTH_BYTES;
+    let at = putVarint(view, put(view, packet, BEFORE_TIME), Math.floor(event.timePs / PS_PER_NS + 0.5));
+    const content = putByte(view, at, Packet.trackEvent) + LENGTH_BYTES;
+    at = putByte(view, putByte(view, content, Event.type), type);
+    at = putVarint(view, putByte(view, at, Event.trackUuid), event.track);
+    if (type === EventType.counter) at = putVarint(view, putVarint(view, at, Event.counterValue), event.counterValue);
+    else if (type !== EventType.sliceEnd) at = this.putDetails(view, at, event);
+    return closeField(view, packet, closeField(view, content, at));
+  };
 
-  private openPacket(): void {
-    this.packetStart = this.chunk.open(PACKET);
-    this.chunk.byte(Packet.sequenceId).byte(SEQUENCE_ID);
-  }
-
-  private openEvent(track: number, type: number, timePs: number): void {
-    const { chunk } = this;
-    this.openPacket();
-    chunk.byte(Packet.timestamp).varint(Math.round(timePs / PS_PER_NS));
-    this.contentStart = chunk.open(Packet.trackEvent);
-    chunk.byte(Event.type).byte(type).byte(Event.trackUuid).varint(track);
-  }
-
-  private close(): void {
-    if (this.chunk.close(this.contentStart).close(this.packetStart).length >= CHUNK_BYTES) this.flush();
+  private putDetails(view: DataView, start: number, { label, arrowOut, arrowIn, message, fields }: TrackEvent): number {
+    let at = put(view, start, label);
+    if (arrowIn !== 0) at = putFixed64(view, putVarint(view, at, Event.terminatingFlowId), arrowIn);
+    if (arrowOut !== 0) at = putFixed64(view, putVarint(view, at, Event.flowId), arrowOut);
+    if (message === undefined) return at;
+    if (message.kernel !== undefined) at = put(view, at, this.kernels.of(message.kernel));
+    return putAnnotations(view, at, message, fields!);
   }
 }

@@ -1,7 +1,7 @@
 import { Queue } from '../../engine/queue.ts';
-import { pieceOf, type Piece } from './byte-buffer.ts';
+import type { Piece } from './bytes.ts';
 import { PendingRequests } from './pending-requests.ts';
-import { PerfettoPackets, textAnnotation, type Slice } from './perfetto-packets.ts';
+import { annotationFormat, EventType, labelOf, PerfettoPackets, TrackEvent } from './perfetto-packets.ts';
 import { cached, Routes } from './pieces.ts';
 import { parsePortPath } from './port-path.ts';
 import type { TraceOutput } from './trace-output.ts';
@@ -10,6 +10,7 @@ import type { TracedMessage, TraceWriter } from './traced-message.ts';
 const COUNTER_STEP_PS = 50_000;
 /** A kernel causes each of its work-groups, and more arrows than this would hide the timeline. */
 const MOST_ARROWS = 64;
+const FURTHER_EFFECT = labelOf('causes');
 
 interface Gauge {
   readonly track: number;
@@ -17,21 +18,22 @@ interface Gauge {
   writtenPs: number;
 }
 
+/** A track, with the request that is on it. */
 interface Lane {
   readonly track: number;
-  freePs: number;
+  readonly row: Row;
+  /** When the request began, or when the last one ended. */
+  timePs: number;
+  arrows: number;
 }
 
 /** The slices on a track must not overlap, so a row has as many tracks as it needs. */
 interface Row {
   readonly name: string;
   readonly parent: number;
+  /** Those whose requests have been answered, though the reply may be on its way yet. */
   readonly lanes: Queue<Lane>;
   readonly underWay: Gauge;
-}
-
-interface OpenSlice extends Slice {
-  readonly row: Row;
 }
 
 function sectionOf({ type, fields }: TracedMessage): string {
@@ -40,26 +42,29 @@ function sectionOf({ type, fields }: TracedMessage): string {
   return fields.lines === undefined ? 'Control' : 'Memory';
 }
 
-function nameOf({ type, kernel, fields }: TracedMessage): string {
-  if (type === 'Launch') return kernel ?? type;
-  return type === 'StartWorkGroup' ? `${kernel ?? ''} work-group ${String(fields.workGroup)}`.trimStart() : type;
+function labelFor({ type, kernel, fields, from }: TracedMessage): Piece {
+  if (type === 'Launch') return labelOf(kernel ?? type, from);
+  const isWorkGroup = type === 'StartWorkGroup';
+  return labelOf(isWorkGroup ? `${kernel ?? ''} work-group ${String(fields.workGroup)}`.trimStart() : type, from);
 }
 
 /** A request is a slice on its receiver's row, from its sending until its reply arrives. */
 export class PerfettoTraceWriter implements TraceWriter {
   private readonly packets: PerfettoPackets;
+  private readonly event: TrackEvent = new TrackEvent();
   private readonly groups: Map<string, number> = new Map();
   private readonly gauges: Map<string, Gauge> = new Map();
   private readonly rows: Map<string, Row> = new Map();
-  private readonly routes: Routes<{ readonly sender: Piece; row: Row | undefined }> = new Routes(({ from }) => ({
-    sender: pieceOf(textAnnotation('from', from)),
-    row: undefined as Row | undefined,
-  }));
+  private readonly routes: Routes<{ readonly label: Piece; readonly row: Row }> = new Routes(
+    annotationFormat,
+    (message) => ({ label: labelFor(message), row: this.rowOf(message) }),
+  );
   /** By receiving port, whose first message decides its section. */
   private readonly sections: Map<string, string> = new Map();
-  private readonly pending: PendingRequests<OpenSlice> = new PendingRequests((slice) => {
-    this.draw(slice);
-    slice.row.underWay.value--;
+  /** One that gets no reply has no length. */
+  private readonly pending: PendingRequests<Lane> = new PendingRequests((lane) => {
+    this.end(lane, lane.timePs);
+    lane.row.underWay.value--;
   });
 
   constructor(output: TraceOutput) {
@@ -68,21 +73,9 @@ export class PerfettoTraceWriter implements TraceWriter {
 
   write(message: TracedMessage): void {
     const answered = message.role === 'reply' ? this.pending.answer(message) : undefined;
-    if (answered) {
-      this.draw(answered, message.arrivalPs);
-      this.count(answered.row.underWay, -1, message.sentPs);
-      return;
-    }
-    const cause = this.pending.causeOf(message);
-    const hasArrow = cause !== undefined && cause.effects.length < MOST_ARROWS;
-    if (hasArrow) cause.effects.push(message.id);
-    const route = this.routes.of(message);
-    // The launches of all streams take one route.
-    const row = message.type === 'Launch' ? this.rowOf(message) : (route.shared.row ??= this.rowOf(message));
-    const slice = { name: nameOf(message), message, route, hasArrow, effects: [], row };
-    if (message.role !== 'request') return this.draw(slice);
-    this.pending.add(message, slice);
-    this.count(slice.row.underWay, 1, message.sentPs);
+    if (answered === undefined) return this.begin(message);
+    this.end(answered, message.arrivalPs);
+    this.count(answered.row.underWay, -1, message.sentPs);
   }
 
   finish(): void {
@@ -90,21 +83,73 @@ export class PerfettoTraceWriter implements TraceWriter {
     this.packets.flush();
   }
 
-  private draw(slice: OpenSlice, endPs?: number): void {
-    const { lanes, name, parent } = slice.row;
-    const { sentPs } = slice.message;
-    const isFree = lanes.length > 0 && lanes.first!.freePs <= sentPs;
-    const lane = isFree ? lanes.shift()! : { track: this.packets.addTrack(name, parent), freePs: 0 };
-    lane.freePs = endPs ?? sentPs;
-    lanes.push(lane);
-    this.packets.slice(lane.track, slice, endPs);
+  private begin(message: TracedMessage): void {
+    const { event } = this;
+    const { type, sentPs } = message;
+    const { shared, fields } = this.routes.of(message);
+    // The launches of all streams take one route, and so do the work-groups of all kernels.
+    const row = type === 'Launch' ? this.rowOf(message) : shared.row;
+    const lane = this.takeLane(row, sentPs);
+    const isRequest = message.role === 'request';
+    event.arrowIn = this.arrowTo(message);
+    event.arrowOut = isRequest ? 2 * message.id : 0;
+    event.label = type === 'Launch' || type === 'StartWorkGroup' ? labelFor(message) : shared.label;
+    event.message = message;
+    event.fields = fields;
+    this.emit(isRequest ? EventType.sliceBegin : EventType.instant, lane.track, sentPs);
+    if (!isRequest) return row.lanes.push(lane);
+    this.pending.add(message, lane);
+    this.count(row.underWay, 1, sentPs);
+  }
+
+  private end(lane: Lane, timePs: number): void {
+    this.emit(EventType.sliceEnd, lane.track, timePs);
+    lane.timePs = timePs;
+    lane.row.lanes.push(lane);
+  }
+
+  /**
+   * Returns the id of the arrow from its cause, or 0. A slice is written before its effects are known, so it offers one
+   * arrow, which has an even id. Each further one starts at a mark inside it.
+   */
+  private arrowTo(message: TracedMessage): number {
+    const { event } = this;
+    const cause = this.pending.causeOf(message);
+    if (cause === undefined || cause.arrows === MOST_ARROWS) return 0;
+    if (cause.arrows++ === 0) return 2 * message.causeId;
+    event.arrowIn = 0;
+    event.arrowOut = 2 * message.id + 1;
+    event.label = FURTHER_EFFECT;
+    event.message = undefined;
+    this.emit(EventType.instant, cause.track, message.sentPs);
+    return event.arrowOut;
+  }
+
+  private takeLane(row: Row, timePs: number): Lane {
+    const { lanes, name, parent } = row;
+    if (lanes.length === 0 || lanes.first!.timePs > timePs) {
+      return { track: this.packets.addTrack(name, parent), row, timePs, arrows: 0 };
+    }
+    const lane = lanes.shift()!;
+    lane.timePs = timePs;
+    lane.arrows = 0;
+    return lane;
   }
 
   private count(gauge: Gauge, change: number, timePs: number): void {
     gauge.value += change;
     if (gauge.value > 1 && timePs - gauge.writtenPs < COUNTER_STEP_PS) return;
     gauge.writtenPs = timePs;
-    this.packets.count(gauge.track, timePs, gauge.value);
+    this.event.counterValue = gauge.value;
+    this.emit(EventType.counter, gauge.track, timePs);
+  }
+
+  private emit(type: number, track: number, timePs: number): void {
+    const { event } = this;
+    event.type = type;
+    event.track = track;
+    event.timePs = timePs;
+    this.packets.add(event);
   }
 
   private rowOf(message: TracedMessage): Row {

@@ -1,9 +1,9 @@
-import type { FieldValue } from '../../engine/message.ts';
-import { ByteBuffer, isWhole, pieceOf, type Piece } from './byte-buffer.ts';
-import { cached, Routes, TextPieces } from './pieces.ts';
-import { CHUNK_BYTES, type TraceOutput } from './trace-output.ts';
+import { closeField, isWhole, LENGTH_BYTES, pieceOf, put, putByte, putDouble, putVarint, type Piece } from './bytes.ts';
+import { Chunk } from './chunk.ts';
+import { cached, Routes, TextPieces, type FieldFormat, type FieldPieces } from './pieces.ts';
+import type { TraceOutput } from './trace-output.ts';
 import { MESSAGE_ROLES, TRACE_FORMAT_VERSION, type TracedMessage, type TraceWriter } from './traced-message.ts';
-import { FIXED_64, LENGTH_DELIMITED, tag, textField, VARINT, wholeField } from './wire.ts';
+import { FIXED_64, LENGTH_DELIMITED, nestedField, tag, textField, VARINT, wholeField } from './wire.ts';
 
 /** The tags of proto/trace.proto. */
 export const TraceTag = {
@@ -30,15 +30,49 @@ const FLAG = tag(5, VARINT);
 const NUMBERS = tag(6, LENGTH_DELIMITED);
 const VALUES = tag(1, LENGTH_DELIMITED);
 
+function putList(view: DataView, start: number, key: Piece, values: readonly number[]): number {
+  const field = putByte(view, start, FIELD) + LENGTH_BYTES;
+  const numbers = putByte(view, put(view, field, key), NUMBERS) + LENGTH_BYTES;
+  let at = putVarint(view, putByte(view, numbers, VALUES), values.length * Float64Array.BYTES_PER_ELEMENT);
+  for (let index = 0; index < values.length; index++) at = putDouble(view, at, values[index]);
+  return closeField(view, field, closeField(view, numbers, at));
+}
+
+function putScalar(view: DataView, start: number, key: Piece, value: number | boolean): number {
+  // It is so short that its length takes one byte.
+  const field = putByte(view, start, FIELD) + 1;
+  let at = put(view, field, key);
+  if (typeof value === 'boolean') at = putByte(view, putByte(view, at, FLAG), Number(value));
+  else if (isWhole(value)) at = putVarint(view, putByte(view, at, WHOLE), value);
+  else at = putDouble(view, putByte(view, at, NUMBER), value);
+  putByte(view, field - 1, at - field);
+  return at;
+}
+
+function putFields(view: DataView, start: number, fields: TracedMessage['fields'], pieces: FieldPieces): number {
+  let at = start;
+  let position = 0;
+  for (const name in fields) {
+    const value = fields[name];
+    const field = pieces.at(position++, name);
+    if (typeof value === 'string') at = put(view, at, field.texts.of(value));
+    else if (typeof value === 'object') at = putList(view, at, field.listKey, value);
+    else if (value !== undefined) at = putScalar(view, at, field.key, value);
+  }
+  return at;
+}
+
 export class ProtobufTraceWriter implements TraceWriter {
   private readonly indices: Map<string, number> = new Map();
   /** What must precede the messages of the current chunk. */
-  private readonly names: ByteBuffer = new ByteBuffer();
-  private readonly chunk: ByteBuffer = new ByteBuffer();
-  private readonly keys: TextPieces = new TextPieces((key) => this.nameField(KEY, key));
-  private readonly texts: TextPieces = new TextPieces((text) => textField(TEXT, text));
+  private readonly preamble: Uint8Array[] = [wholeField(TraceTag.formatVersion, TRACE_FORMAT_VERSION)];
+  private readonly chunk: Chunk;
   private readonly kernels: TextPieces = new TextPieces((name) => this.nameField(KERNEL, name));
-  private readonly routes: Routes<Piece> = new Routes(({ from, to, type, role }) =>
+  private readonly format: FieldFormat = {
+    key: (key) => this.nameField(KEY, key),
+    text: (key, text) => nestedField(FIELD, this.nameField(KEY, key), textField(TEXT, text)),
+  };
+  private readonly routes: Routes<Piece> = new Routes(this.format, ({ from, to, type, role }) =>
     pieceOf(
       this.nameField(FROM, from),
       this.nameField(TO, to),
@@ -47,55 +81,35 @@ export class ProtobufTraceWriter implements TraceWriter {
     ),
   );
 
-  constructor(private readonly output: TraceOutput) {
-    this.names.byte(TraceTag.formatVersion).varint(TRACE_FORMAT_VERSION);
+  constructor(output: TraceOutput) {
+    this.chunk = new Chunk((bytes) => {
+      if (this.preamble.length > 0) output.append(Buffer.concat(this.preamble.splice(0)));
+      output.append(bytes);
+    });
     this.indexOf('');
   }
 
   write(message: TracedMessage): void {
-    const { id, causeId, sentPs, arrivalPs, kernel, fields } = message;
-    const { chunk } = this;
-    const { shared, firstPlace } = this.routes.of(message);
-    const start = chunk.open(TraceTag.message);
-    chunk.byte(ID).varint(id).byte(CAUSE_ID).varint(causeId);
-    chunk
-      .byte(SENT_PS)
-      .varint(sentPs)
-      .byte(TRANSIT_PS)
-      .varint(arrivalPs - sentPs);
-    chunk.append(shared);
-    if (kernel !== undefined) chunk.append(this.kernels.of(kernel, 0));
-    let place = firstPlace;
-    for (const key in fields) {
-      const value = fields[key];
-      if (value === undefined) continue;
-      const field = chunk.open(FIELD);
-      chunk.append(this.keys.of(key, place));
-      this.writeValue(value, place++);
-      chunk.close(field);
-    }
-    if (chunk.close(start).length >= CHUNK_BYTES) this.flush();
+    this.chunk.add(this.encode, message);
   }
 
   finish(): void {
-    this.chunk.byte(TraceTag.complete).byte(1);
-    this.flush();
+    this.chunk.addPiece(pieceOf(wholeField(TraceTag.complete, 1)));
+    this.chunk.flush();
   }
 
-  private writeValue(value: FieldValue, place: number): void {
-    const { chunk } = this;
-    if (typeof value === 'number') {
-      if (isWhole(value)) chunk.byte(WHOLE).varint(value);
-      else chunk.byte(NUMBER).double(value);
-    } else if (typeof value === 'string') chunk.append(this.texts.of(value, place));
-    else if (typeof value === 'boolean') chunk.byte(FLAG).byte(Number(value));
-    else {
-      const start = chunk.open(NUMBERS);
-      chunk.byte(VALUES).varint(value.length * Float64Array.BYTES_PER_ELEMENT);
-      for (let index = 0; index < value.length; index++) chunk.double(value[index]);
-      chunk.close(start);
-    }
-  }
+  private readonly encode = (view: DataView, offset: number, message: TracedMessage): number => {
+    const { sentPs, kernel } = message;
+    const route = this.routes.of(message);
+    const start = putByte(view, offset, TraceTag.message) + LENGTH_BYTES;
+    let at = putVarint(view, putByte(view, start, ID), message.id);
+    at = putVarint(view, putByte(view, at, CAUSE_ID), message.causeId);
+    at = putVarint(view, putByte(view, at, SENT_PS), sentPs);
+    at = putVarint(view, putByte(view, at, TRANSIT_PS), message.arrivalPs - sentPs);
+    at = put(view, at, route.shared);
+    if (kernel !== undefined) at = put(view, at, this.kernels.of(kernel));
+    return closeField(view, start, putFields(view, at, message.fields, route.fields));
+  };
 
   private nameField(fieldTag: number, name: string): Uint8Array {
     return wholeField(fieldTag, this.indexOf(name));
@@ -103,13 +117,8 @@ export class ProtobufTraceWriter implements TraceWriter {
 
   private indexOf(name: string): number {
     return cached(this.indices, name, () => {
-      this.names.append(pieceOf(textField(TraceTag.name, name)));
+      this.preamble.push(textField(TraceTag.name, name));
       return this.indices.size;
     });
-  }
-
-  private flush(): void {
-    if (this.names.length > 0) this.output.append(this.names.take());
-    this.output.append(this.chunk.take());
   }
 }

@@ -5,7 +5,10 @@ import { DispatchProtocol, type Launch } from '../../protocol/dispatch.ts';
 import { MessageFilter, type TraceFilter } from './filter.ts';
 import type { TracedMessage } from './traced-message.ts';
 
-/** Hands over each message that passes the filter, as it is sent. A port that none could leave stays untapped. */
+/**
+ * Hands over each message that passes the filter, as it is sent, in an object that the next one reuses. A port that
+ * none could leave stays untapped.
+ */
 export function tapPorts(
   ports: readonly Port[],
   filter: MessageFilter,
@@ -14,19 +17,44 @@ export function tapPorts(
   filter.checkComponents(ports.map(({ path }) => path));
   const kernelsByLaunch = new Map<unknown, string>();
 
+  const traced: { -readonly [Key in keyof TracedMessage]: TracedMessage[Key] } = {
+    id: 0,
+    causeId: 0,
+    type: '',
+    role: 'notice',
+    from: '',
+    to: '',
+    sentPs: 0,
+    arrivalPs: 0,
+    kernel: undefined,
+    fields: {},
+  };
+  let lastLaunch: unknown;
+  let lastKernel: string | undefined;
+
   const noteKernel = ({ message }: Transfer): void => {
     const { launch } = message as Launch;
     kernelsByLaunch.set(launch.id, launch.kernel.name);
+    lastLaunch = lastKernel = undefined;
   };
 
   const trace = ({ message, role, from, to, sentPs, arrivalPs }: Transfer): void => {
     const { type } = message;
     if (!filter.takesTime(sentPs) || !filter.takesType(type) || !filter.takesRoute(from.path, to.path)) return;
     const fields = message.describe();
-    const kernel = kernelsByLaunch.get(fields.launch);
-    if (!filter.takesKernel(kernel)) return;
-    const { id, causeId } = message;
-    listener({ id, causeId, type, role, from: from.path, to: to.path, sentPs, arrivalPs, kernel, fields });
+    if (fields.launch !== lastLaunch) lastKernel = kernelsByLaunch.get((lastLaunch = fields.launch));
+    if (!filter.takesKernel(lastKernel)) return;
+    traced.id = message.id;
+    traced.causeId = message.causeId;
+    traced.type = type;
+    traced.role = role;
+    traced.from = from.path;
+    traced.to = to.path;
+    traced.sentPs = sentPs;
+    traced.arrivalPs = arrivalPs;
+    traced.kernel = lastKernel;
+    traced.fields = fields;
+    listener(traced);
   };
 
   const subscription = new Subscription();
@@ -47,7 +75,7 @@ export function observeMessages(
     systems.subscribe({
       next: ({ ports }) => {
         try {
-          subscriber.add(tapPorts(ports, messageFilter, (message) => subscriber.next(message)));
+          subscriber.add(tapPorts(ports, messageFilter, (message) => subscriber.next({ ...message })));
         } catch (error) {
           subscriber.error(error);
         }

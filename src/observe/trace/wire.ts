@@ -16,3 +16,7 @@ export function textField(fieldTag: number, text: string): Uint8Array {
 export function wholeField(fieldTag: number, value: number): Uint8Array {
   return protobuf.Writer.create().uint32(fieldTag).uint32(value).finish();
 }
+
+export function nestedField(fieldTag: number, ...fields: readonly Uint8Array[]): Uint8Array {
+  return protobuf.Writer.create().uint32(fieldTag).bytes(Buffer.concat(fields)).finish();
+}

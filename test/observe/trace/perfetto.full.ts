@@ -44,7 +44,8 @@ describe('a Perfetto trace', () => {
 
   it('has the kernel on its queue, work-groups on compute units, and reads on the memory', () => {
     const [{ request, replies }] = trace.exchanges('Launch');
-    expect(on('GPU 0/Queues/process 0, stream 0').map(({ name, ns }) => [name, ns])).to.deep.equal([
+    const onQueue = on('GPU 0/Queues/process 0, stream 0').filter(({ type }) => type <= END);
+    expect(onQueue.map(({ name, ns }) => [name, ns])).to.deep.equal([
       ['vector_add', request.sentPs / 1000],
       [undefined, replies[0].arrivalPs / 1000],
     ]);
@@ -63,12 +64,19 @@ describe('a Perfetto trace', () => {
   });
 
   it('has an arrow from a cause to its effect', () => {
-    const { id } = trace.matching('l2 -> dram: Read').messages[0];
-    const ends = ['flows', 'endingFlows'].map((key) =>
-      paths.get(events.find((event) => event[key].includes(id)).track),
-    );
-    expect(ends).to.deep.equal(['GPU 0/Memory/l2/l2', 'GPU 0/Memory/dram/dram']);
-    expect(events.flatMap(({ flows }) => flows)).to.have.members(events.flatMap(({ endingFlows }) => endingFlows));
+    // As Perfetto does: in the order of time and then of the file, an arrow that has not begun cannot end.
+    const begun = new Map();
+    const arrows = [];
+    for (const { track, flows, endingFlows } of events) {
+      for (const id of flows) begun.set(id, paths.get(track));
+      for (const id of endingFlows) {
+        arrows.push(`${begun.get(id)} to ${paths.get(track)}`);
+        expect(begun.delete(id)).to.equal(true);
+      }
+    }
+    const count = (pattern) => arrows.filter((arrow) => pattern.test(arrow)).length;
+    expect(count(/l2\/l2 to .*dram$/)).to.equal(trace.matching('l2 -> dram: Read').length);
+    expect(count(/stream 0 to .*cu\[\d\]$/)).to.equal(2048 / 256);
   });
 
   it('counts the requests under way', () => {
