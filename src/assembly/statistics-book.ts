@@ -60,9 +60,9 @@ export class StatisticsBook {
   merged(gpu?: number): StatisticsSnapshot {
     return new StatisticsSnapshot(
       [...this.tables.values()].flatMap(({ columns, locations, rows, blankRow }) => {
-        const wanted = gpu === undefined ? locations : locations.filter((location) => location.gpu === gpu);
-        if (wanted.length === 0) return [];
-        const parts = [blankRow, ...wanted.map((location) => rows.get(location)).filter((row) => row !== undefined)];
+        if (gpu !== undefined && locations[0].gpu === undefined) return [];
+        const parts = [blankRow];
+        for (const [location, row] of rows) if (gpu === undefined || location.gpu === gpu) parts.push(row);
         return columns.map(({ mergedKey }, index) => [mergedKey, parts.map((row) => row[index])] as const);
       }),
     );
