@@ -60,6 +60,7 @@ function readKernel(
     kernargBytes,
     maxWorkGroupSize: stated?.maxWorkGroupSize || MAX_WORK_GROUP_SIZE,
     requiredWorkGroupSize: stated?.requiredWorkGroupSize,
+    assumesWholeWorkGroups: stated?.assumesWholeWorkGroups ?? false,
     usedVgprs: stated?.usedVgprs ?? header.usedVgprs,
     usedAgprs: stated?.usedAgprs ?? 0,
     usedSgprs: stated?.usedSgprs ?? header.usedSgprs,

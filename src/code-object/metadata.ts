@@ -7,7 +7,7 @@ import type { ElfFile } from './elf.ts';
 const NT_AMD_HSA_METADATA = 10;
 const NT_AMDGPU_METADATA = 32;
 
-type Stated = 'arguments' | 'kernargBytes' | 'maxWorkGroupSize' | 'requiredWorkGroupSize';
+type Stated = 'arguments' | 'kernargBytes' | 'maxWorkGroupSize' | 'requiredWorkGroupSize' | 'assumesWholeWorkGroups';
 type Registers = 'usedVgprs' | 'usedAgprs' | 'usedSgprs' | 'spilledVgprs' | 'spilledSgprs';
 
 export interface KernelMetadata extends Partial<Pick<Kernel, Stated | Registers>> {
@@ -57,6 +57,10 @@ class Field {
     return count;
   }
 
+  isSet(): boolean {
+    return typeof this.value === 'boolean' ? this.value : this.count() !== 0;
+  }
+
   /** Zeros stand for no requirement. */
   workGroupSize(): readonly [number, number, number] | undefined {
     const sizes = this.items().map((item) => item.count());
@@ -93,6 +97,7 @@ function readKernel(kernel: Field): KernelMetadata {
     kernargBytes: kernel.get('.kernarg_segment_size')?.count(),
     maxWorkGroupSize: kernel.get('.max_flat_workgroup_size')?.count(),
     requiredWorkGroupSize: kernel.get('.reqd_workgroup_size')?.workGroupSize(),
+    assumesWholeWorkGroups: kernel.get('.uniform_work_group_size')?.isSet(),
     usedVgprs: kernel.get('.vgpr_count')?.count(),
     usedAgprs: kernel.get('.agpr_count')?.count(),
     usedSgprs: kernel.get('.sgpr_count')?.count(),

@@ -6,6 +6,7 @@ import type { BufferRecord } from './buffer-registry.ts';
 import { unsupportedServicesOf } from './hidden-arguments.ts';
 import { KernargPool } from './kernarg-pool.ts';
 import { KernelServices } from './kernel-services.ts';
+import { PartialWorkGroupWarner } from './partial-work-groups.ts';
 import type { Platform } from './platform.ts';
 import type { HostThread } from './simulation-loop.ts';
 
@@ -27,6 +28,7 @@ export class ProcessContext {
   readonly signals: SignalTable = new SignalTable();
   readonly kernargs: KernargPool;
   readonly services: KernelServices;
+  readonly partialWorkGroups: PartialWorkGroupWarner;
   readonly streams: Set<StreamState> = new Set();
   /** Of its modules. */
   readonly images: BufferRecord[] = [];
@@ -51,9 +53,10 @@ export class ProcessContext {
     this.kernargs = new KernargPool(this.memory);
     const { gpus, limits, devices } = platform.model;
     const residentWaves = gpus * limits.computeUnits * (devices.at(0)?.maxWavesPerCu ?? 0);
-    this.services = new KernelServices(this.device, residentWaves, (text, channel) =>
-      platform.options.onPrint(text, { process: this.device.id, channel }),
-    );
+    const print = (text: string, channel: 'stdout' | 'stderr'): void =>
+      platform.options.onPrint(text, { process: this.device.id, channel });
+    this.services = new KernelServices(this.device, residentWaves, print);
+    this.partialWorkGroups = new PartialWorkGroupWarner((text) => print(text, 'stderr'));
     this.device.onFault = (fault): void => this.faulted(fault);
   }
 
