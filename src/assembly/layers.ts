@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { suggest } from '../declaration/suggest.ts';
 import { InputError } from '../engine/errors.ts';
 import { packagePath } from '../package-root.ts';
+import { checkFormatVersion } from './format-version.ts';
 import { parseSource, readSource, sourceOf, type SourceValue } from './source.ts';
 
 export const CONFIG_FORMAT_VERSION = 1;
@@ -32,10 +33,7 @@ export function builtInConfigNames(): string[] {
 
 export function layerOf(source: SourceValue, folder: string = '.'): Layer {
   if (source.isBlank) source.fail('the config is empty. Start it with a line such as extends: r9nano');
-  const version = source.entries().get('formatVersion');
-  if (version && Number(version.text) !== CONFIG_FORMAT_VERSION) {
-    version.fail(`this gcnsim reads version ${CONFIG_FORMAT_VERSION}, not ${version.text}. A newer one may read it`);
-  }
+  checkFormatVersion(source, CONFIG_FORMAT_VERSION);
   return { source, keys: source.entries([...FILE_KEYS, ...GRAPH_KEYS]), folder };
 }
 

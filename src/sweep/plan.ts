@@ -11,7 +11,7 @@ import { snapshotPlugins, type PluginSnapshot } from './plugin-snapshot.ts';
 import { prepareApplication, targetsOf, type PreparedApplication } from './prepare-application.ts';
 import type { SweepWorkload } from './read-workloads.ts';
 import { textOf, type Settings, type Sweep } from './sweep-file.ts';
-import type { SweepFolder, Task } from './sweep-folder.ts';
+import type { StandaloneConfig, SweepFolder, Task } from './sweep-folder.ts';
 
 /** Node and gcnsim, and then the timing components. Both are generous. */
 const BASE_MEMORY_BYTES = 150 * 2 ** 20;
@@ -32,13 +32,12 @@ export interface Run {
   readonly key: string;
   readonly workload: string;
   readonly task: Task;
-  readonly config: object;
+  readonly config: StandaloneConfig;
   readonly estimatedMemoryBytes: number;
 }
 
 interface PlannedConfig {
-  /** Stands alone, with its plugins in the snapshot. */
-  readonly resolved: Record<string, unknown>;
+  readonly resolved: StandaloneConfig;
   readonly fingerprint: string;
   readonly name: string;
   readonly target: TargetName;
@@ -149,7 +148,7 @@ class Planner {
 
 /** Checks every point, and fingerprints all that each depends on. Nothing is started. */
 export async function planSweep(sweep: Sweep, folder: SweepFolder): Promise<Point[]> {
-  // The bundle's chunks are named by their contents, so the script that imports them changes with any.
+  // The launcher names the bundle by a hash of its contents, so it changes with any part of gcnsim.
   const planner = new Planner(sweep, folder, `${manifest.version} ${await fingerprintFile(process.argv[1])}`);
   const points: Point[][] = [];
   for (const workload of sweep.workloads) points.push(await planner.pointsOf(workload));

@@ -4,6 +4,7 @@ import { addRunOptions, readRunOptions, type RunFlags, type RunOptions } from '.
 import { suggest } from '../declaration/suggest.ts';
 import { KernelSelection } from '../runtime/long-runs/kernel-selection.ts';
 import { checkLongRunOptions } from '../runtime/long-runs/options.ts';
+import { readFlags } from '../runtime/workload/fields.ts';
 import { atSource } from '../runtime/workload/place.ts';
 
 /** The others choose the config or name files, which all the runs would share. */
@@ -26,7 +27,7 @@ export function parseRunFlags(flags: readonly string[]): RunOptions {
 }
 
 export function readRunFlags(source: SourceValue): string[] {
-  const flags = source.isList ? source.items().map(({ text }) => text) : source.text.trim().split(/\s+/);
+  const flags = readFlags(source);
   for (const [name] of flags.filter((word) => word.startsWith('-')).map((word) => word.split('='))) {
     if (!ALLOWED.includes(name)) source.fail(`a sweep's runs cannot take ${name}. ${suggest(name, ALLOWED)}`);
   }

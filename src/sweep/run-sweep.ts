@@ -55,7 +55,7 @@ async function executeMissing(
   const runs = [...labels.keys()].filter((run) => !isDone(run));
   for (const { key, task, config } of runs.filter((run) => !executor.underWay.has(run.key))) {
     folder.forgetResult(key);
-    folder.write(folder.runPath(key, 'config.json'), `${JSON.stringify(config, undefined, 2)}\n`);
+    folder.writeConfig(key, config);
     folder.writeRecord(folder.runPath(key, 'task.json'), task);
   }
   console.error(

@@ -91,7 +91,7 @@ export async function superviseRun(
   if (timeout?.aborted && code !== ExitCode.success) {
     return { status: 'timeout', cause: `It took more than ${timeoutSeconds} s.`, ...common };
   }
-  const report = folder.readRecord<Report>(folder.runPath(key, 'report.json'));
+  const report = folder.readReport(key);
   const verdict = judge(code, signal, report, readFileSync(folder.runPath(key, 'log.txt'), 'utf8'));
   return {
     ...verdict,

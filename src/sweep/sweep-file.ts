@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
+import { checkFormatVersion } from '../assembly/format-version.ts';
 import { readSource, type SourceValue } from '../assembly/source.ts';
 import { suggest } from '../declaration/suggest.ts';
 import { Fields } from '../runtime/workload/fields.ts';
-import { readCount } from '../runtime/workload/numbers.ts';
 import { readWorkloads, type SweepWorkload } from './read-workloads.ts';
 import { readRunFlags } from './run-flags.ts';
 
@@ -20,7 +20,6 @@ export interface Sweep {
   readonly folder: string;
   readonly workloads: readonly SweepWorkload[];
   readonly config: SourceValue | undefined;
-  readonly variedKeys: readonly string[];
   /** Of the varied values, with the last key changing fastest. There is at least one. */
   readonly combinations: readonly Settings[];
   /** There is at least one. */
@@ -59,10 +58,7 @@ function readVariants(source: SourceValue | undefined, variedKeys: readonly stri
 export function readSweep(file: string): Sweep {
   const root = readSource(file);
   if (!root.isMap) root.fail('this is not a sweep file, which has the keys workloads, config and vary');
-  const version = root.entries().get('formatVersion');
-  if (version && readCount(version) !== FORMAT_VERSION) {
-    version.fail(`this gcnsim reads version ${FORMAT_VERSION}, not ${version.text}. A newer one may read it`);
-  }
+  checkFormatVersion(root, FORMAT_VERSION);
   const fields = new Fields(root, KEYS);
   const folder = dirname(file);
   const workloads = fields.required('workloads', '[fir, ./mine.yaml]', (list) => readWorkloads(list, folder));
@@ -83,7 +79,6 @@ export function readSweep(file: string): Sweep {
     folder,
     workloads,
     config: fields.optional('config', (source) => source),
-    variedKeys,
     combinations: varied.reduce<Settings[]>(
       (earlier, [key, values]) => earlier.flatMap((settings) => values.map((value) => ({ ...settings, [key]: value }))),
       [{}],

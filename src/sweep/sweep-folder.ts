@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../engine/errors.ts';
-import type { Stats } from '../observe/report/report.ts';
+import type { Report, Stats } from '../observe/report/report.ts';
 import type { Application } from './read-workloads.ts';
 
 const FORMAT_VERSION = 1;
@@ -18,7 +18,10 @@ export interface Task {
   readonly inputs: Readonly<Record<string, string>>;
 }
 
-export type Status =
+/** Extends no other, and has its plugins in the snapshot. */
+export type StandaloneConfig = Record<string, unknown> & { readonly plugins?: readonly string[] };
+
+type Status =
   'ok' | 'wrong-result' | 'failed' | 'fault' | 'bad-input' | 'timeout' | 'out-of-memory' | 'crashed' | 'lost';
 
 export interface Result {
@@ -32,6 +35,15 @@ export interface Result {
   readonly stats?: Stats;
   readonly wallSeconds?: number;
   readonly peakMemoryBytes?: number;
+}
+
+/** Undefined if it is missing or damaged. */
+function readJson<Contents>(file: string): Contents | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) as Contents;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The folder that `--out` names. Each run has a folder in it, named by the fingerprint of all that it depends on. */
@@ -66,12 +78,19 @@ export class SweepFolder {
 
   /** Undefined if it is missing, damaged or of another version, so that it is made again. */
   readRecord<Contents>(file: string): Contents | undefined {
-    try {
-      const record = JSON.parse(readFileSync(file, 'utf8')) as Contents & { formatVersion?: number };
-      return record.formatVersion === FORMAT_VERSION ? record : undefined;
-    } catch {
-      return undefined;
-    }
+    const record = readJson<Contents & { formatVersion?: number }>(file);
+    return record?.formatVersion === FORMAT_VERSION ? record : undefined;
+  }
+
+  readReport(key: string): Report | undefined {
+    return readJson<Report>(this.runPath(key, 'report.json'));
+  }
+
+  /** Its plugins go by relative paths, so that it still works when the folder has been copied elsewhere. */
+  writeConfig(key: string, config: StandaloneConfig): void {
+    const file = this.runPath(key, 'config.json');
+    const plugins = config.plugins?.map((plugin) => relative(dirname(file), plugin));
+    this.write(file, `${JSON.stringify({ ...config, plugins }, undefined, 2)}\n`);
   }
 
   readResult(key: string): Result | undefined {

@@ -36,3 +36,8 @@ export function readPath(source: SourceValue, folder: string): string {
   if (typeof source.value !== 'string' || written === '') source.fail(`expected a file's name, but found "${written}"`);
   return isAbsolute(written) ? written : join(folder, written);
 }
+
+/** A list, or words with spaces between them. */
+export function readFlags(source: SourceValue): string[] {
+  return source.isList ? source.items().map((flag) => flag.text) : source.text.trim().split(/\s+/);
+}

@@ -1,9 +1,10 @@
 import { dirname, extname } from 'node:path';
+import { checkFormatVersion } from '../../assembly/format-version.ts';
 import { readSource, type SourceValue } from '../../assembly/source.ts';
 import { availableTargets, readCodeObjectFile } from '../../code-object/read.ts';
 import { targetNames } from '../../isa/target.ts';
 import type { StreamPriority } from '../api.ts';
-import { Fields, readPath } from './fields.ts';
+import { Fields, readFlags, readPath } from './fields.ts';
 import { readCount } from './numbers.ts';
 import { atSource, placeOf } from './place.ts';
 import { readBuffer } from './read-buffer.ts';
@@ -14,16 +15,6 @@ const FORMAT_VERSION = 1;
 const KEYS = ['formatVersion', 'codeObject', 'source', 'flags', 'buffers', 'streams', 'launches'] as const;
 
 type FileFields = Fields<(typeof KEYS)[number]>;
-
-function checkVersion(root: SourceValue): void {
-  const version = root.entries().get('formatVersion');
-  if (!version || readCount(version) === FORMAT_VERSION) return;
-  version.fail(`this gcnsim reads version ${FORMAT_VERSION}, not ${version.text}. A newer one may read it`);
-}
-
-function readFlags(source: SourceValue): string[] {
-  return source.isList ? source.items().map((flag) => flag.text) : source.text.trim().split(/\s+/);
-}
 
 function readCode(root: SourceValue, fields: FileFields, folder: string): WorkloadCode {
   const { key, source } =
@@ -63,8 +54,7 @@ function readStream(key: string, source: SourceValue, launches: readonly Workloa
 export function readWorkload(file: string): Workload {
   const root = readSource(file);
   if (!root.isMap) root.fail('this is not a workload file, which has the keys codeObject, buffers and launches');
-  // First, since a later version's keys would be unknown.
-  checkVersion(root);
+  checkFormatVersion(root, FORMAT_VERSION);
   const fields: FileFields = new Fields(root, KEYS);
   const folder = dirname(file);
   const code = readCode(root, fields, folder);
