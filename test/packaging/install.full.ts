@@ -1,5 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { packagePath } from '../../src/package-root.ts';
@@ -105,6 +114,21 @@ describe('installing gcnsim', function () {
         const outputs = ['--report', 'fir.html', '--trace', 'fir.pb'];
         expect(npx('gcnsim', 'run', 'fir', '--param', 'length=1024', ...outputs)).to.match(/Check +passed/);
         expect(npx('gcnsim', 'trace', 'fir.pb', '--summary')).to.include('l2 -> dram: Read');
+      });
+
+      it('runs with a code cache that is damaged, cut short or missing', () => {
+        const dist = folder.path(`${route}/node_modules/gcnsim/dist`);
+        const cache = `${dist}/${readdirSync(dist).find((name) => name.endsWith('.cache'))}`;
+        const bytes = readFileSync(cache);
+        const damages = [
+          () => writeFileSync(cache, bytes.fill(0, 100_000, 200_000)),
+          () => truncateSync(cache, 2),
+          () => rmSync(cache),
+        ];
+        for (const damage of damages) {
+          damage();
+          expect(run(dist, process.execPath, 'cli.js', '--version').trim()).to.equal(manifest.version);
+        }
       });
 
       it('runs a HIP program', async function () {
