@@ -22,6 +22,7 @@ export const settings = {
   host: parameter.section("What the host's calls cost in simulated time.", {
     callTime: parameter.duration('Each call.', { default: '50ns', min: 1 }),
     launchTime: parameter.duration('Each kernel launch.', { default: '1us' }),
+    recordTime: parameter.optional(parameter.duration('Each record of an event, where that differs from `callTime`.')),
   }),
 };
 
@@ -76,7 +77,7 @@ export class ResolvedConfig implements ConfigView {
   readonly clockHz: number;
   /** Per GPU. */
   readonly memoryBytes: number;
-  readonly host: { readonly callTimePs: number; readonly launchTimePs: number };
+  readonly host: { readonly callTimePs: number; readonly launchTimePs: number; readonly recordTimePs: number };
   readonly registry: Registry;
   /** The files of its plugins. */
   readonly plugins: readonly string[];
@@ -114,7 +115,11 @@ export class ResolvedConfig implements ConfigView {
     this.seed = seed;
     this.clockHz = clock;
     this.memoryBytes = memory;
-    this.host = Object.freeze({ callTimePs: host.callTime, launchTimePs: host.launchTime });
+    this.host = Object.freeze({
+      callTimePs: host.callTime,
+      launchTimePs: host.launchTime,
+      recordTimePs: host.recordTime ?? host.callTime,
+    });
 
     this.groups = readGroups(layers);
     this.rules = readConnectionRules(layers);

@@ -28,6 +28,7 @@ export interface GpuModel {
   readonly stackBytes: number;
   readonly hostCallPs: number;
   readonly hostLaunchPs: number;
+  readonly hostRecordPs: number;
   /** As programs see them. */
   readonly devices: readonly DeviceProperties[];
 }
@@ -58,6 +59,7 @@ export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | '
     stackBytes: privateParameters.stackSize,
     hostCallPs: config.host.callTimePs,
     hostLaunchPs: config.host.launchTimePs,
+    hostRecordPs: config.host.recordTimePs,
     devices: Array.from({ length: gpus / gpusPerDevice }, (_, gpu) => ({
       gpu,
       name,

@@ -83,7 +83,7 @@ export class RuntimeStream implements Stream {
   }
 
   record(): StreamEvent {
-    this.call();
+    this.call(this.#context.platform.model.hostRecordPs);
     return new RuntimeEvent(this.#context, this.#order.release(), this.gpu);
   }
 

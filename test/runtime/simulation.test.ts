@@ -234,6 +234,19 @@ describe('a simulation', () => {
     expect((await rejection(host.synchronize())).message).to.contain('in the queue of stream 0, is not valid');
   });
 
+  for (const [recordTime, ns] of [
+    [{}, 10],
+    [{ 'host.recordTime': '700ns' }, 700],
+  ] as const) {
+    it(`spends ${ns} ns on the record of an event with ${JSON.stringify(recordTime)}`, async () => {
+      const { host } = await start({ mode: 'functional', set: { 'host.callTime': '10ns', ...recordTime } });
+      const stream = host.nullStream();
+      const beforeNs = host.nowNs;
+      stream.record();
+      expect(host.nowNs - beforeNs).to.equal(ns);
+    });
+  }
+
   it('spends host time on calls and sleeps, and refuses calls once closed', async () => {
     const set = { 'host.callTime': '10ns', 'host.launchTime': '300ns' };
     const { simulation, host, kernels } = await start({ mode: 'functional', set });
