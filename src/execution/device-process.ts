@@ -25,7 +25,7 @@ export class DeviceProcess implements ProcessState {
   ) {
     const { store } = executor;
     this.memory = new AddressSpace(store);
-    this.windowCache = store.onChipBlocks.take(WINDOW_CACHE_BYTES);
+    this.windowCache = store.onChipBlocks.takeNew(WINDOW_CACHE_BYTES);
     const forgetWindows = (): void => store.zero(this.windowCache, WINDOW_CACHE_BYTES);
     forgetWindows();
     this.memory.onUnmap(forgetWindows);

@@ -15,6 +15,7 @@ import { RecordedAccess } from './recorded-access.ts';
 import { Routines } from './routines/routines.ts';
 import { Store } from './store.ts';
 import { type Granularity, Translation } from './translate/translation.ts';
+import { VectorLiveness } from './translate/vector-liveness.ts';
 
 export interface ProcessState {
   readonly id: number;
@@ -33,7 +34,9 @@ export interface ExecutingWave extends ObservedWave {
   readonly process: ProcessState;
 }
 
-export type Translations = Readonly<Record<Granularity, Translation>>;
+export interface Translations extends Readonly<Record<Granularity, Translation>> {
+  readonly liveness: VectorLiveness;
+}
 
 /** `s_memrealtime` counts at 100 MHz. */
 const REAL_TIME_TICK_PS = 10_000;
@@ -64,8 +67,9 @@ export class Executor {
     if (translations) return translations;
     const file = { vgprs, accumulationOffset };
     const instructions = new InstructionCache(target, file, process.programs, this.extensions, this.registry);
+    const liveness = new VectorLiveness(instructions);
     const create = (granularity: Granularity): Translation =>
-      new Translation(this.table, instructions, granularity, {
+      new Translation(this.table, instructions, liveness, granularity, {
         target,
         file,
         windowCache: process.windowCache,
@@ -73,7 +77,7 @@ export class Executor {
         readCycles: (position) => this.cycleAt(position),
         readRealTime: (position) => Math.floor((this.cycleAt(position) * this.cyclePs()) / REAL_TIME_TICK_PS),
       });
-    translations = { run: create('run'), stretch: create('stretch'), instruction: create('instruction') };
+    translations = { run: create('run'), stretch: create('stretch'), instruction: create('instruction'), liveness };
     this.translations.set(key, translations);
     return translations;
   }

@@ -1,13 +1,17 @@
 import type { Kernel } from '../code-object/code-object.ts';
 import { type Target, WAVEFRONT_LANES } from '../isa/target.ts';
 import { alignUp } from './address-space.ts';
+import type { Blocks } from './block-pool.ts';
 import type { Block } from './block-table.ts';
 import type { Executor, ProcessState, Translations } from './executor.ts';
 import type { Dimensions, KernelLaunch, LaunchRequest, WorkGroupNeeds, WorkGroupSite } from './launch.ts';
 import { RunningWorkGroup } from './running-work-group.ts';
 import type { Translation } from './translate/translation.ts';
-import { WaveSetup } from './wave-setup.ts';
+import { ALL_REGISTERS } from './translate/vector-liveness.ts';
+import { WaveSetup, type WaveTemplate } from './wave-setup.ts';
 import type { WorkGroup } from './wavefront.ts';
+
+const LDS_GRANULE_BYTES = 512;
 
 export class RunningLaunch implements KernelLaunch {
   readonly id: number;
@@ -21,6 +25,9 @@ export class RunningLaunch implements KernelLaunch {
   readonly tally: number[];
   readonly translations: Translations;
   readonly setup: WaveSetup;
+  readonly registerBlocks: Blocks;
+  readonly ldsBlocks: Blocks;
+  readonly scratchBlocks: Blocks;
   instructions: number = 0;
   /** Work-groups along each axis. */
   private readonly counts: Dimensions;
@@ -47,7 +54,14 @@ export class RunningLaunch implements KernelLaunch {
     this.needs = { waves, vgprs: descriptor.vgprs, sgprs: descriptor.sgprs, ldsBytes, privateBytes };
     this.tally = request.tally ?? [];
     this.translations = executor.translationsFor(process, this.target, descriptor);
-    this.setup = new WaveSetup(executor.store, this.target, request, this.needs, this.counts, process.memory);
+    // An observer may look at any register.
+    const isObserved = executor.observers.length > 0;
+    const readUnwritten = isObserved ? ALL_REGISTERS : this.translations.liveness.neededAt(this.entryAddress);
+    const { store } = executor;
+    this.setup = new WaveSetup(store, this.target, request, this.needs, this.counts, process.memory, readUnwritten);
+    this.registerBlocks = store.onChipBlocks.blocksOf(this.setup.registerBytes);
+    this.ldsBlocks = store.onChipBlocks.blocksOf(alignUp(ldsBytes, LDS_GRANULE_BYTES));
+    this.scratchBlocks = store.scratchBlocks.blocksOf(privateBytes * WAVEFRONT_LANES);
   }
 
   get aborted(): boolean {
@@ -56,9 +70,7 @@ export class RunningLaunch implements KernelLaunch {
 
   entryBlockIn(translation: Translation): Block {
     if (this.entry?.translation !== translation) {
-      const { program, kernel } = this.request;
-      const block = translation.blockAt(program.baseAddress + kernel.entryOffset, kernel.descriptor.mode);
-      this.entry = { translation, block };
+      this.entry = { translation, block: translation.blockAt(this.entryAddress, this.kernel.descriptor.mode) };
     }
     return this.entry.block;
   }
@@ -77,6 +89,10 @@ export class RunningLaunch implements KernelLaunch {
     return new RunningWorkGroup(this, workGroupIndex, position, this.templatesAt(position), site);
   }
 
+  private get entryAddress(): number {
+    return this.request.program.baseAddress + this.kernel.entryOffset;
+  }
+
   private positionOf(workGroupIndex: number): Dimensions {
     const index = this.request.workGroups?.gridIndexOf(workGroupIndex) ?? workGroupIndex;
     const row = Math.floor(index / this.counts[0]);
@@ -84,7 +100,7 @@ export class RunningLaunch implements KernelLaunch {
     return [index - row * this.counts[0], row - layer * this.counts[1], layer];
   }
 
-  private templatesAt(position: Dimensions): readonly Int32Array[] {
+  private templatesAt(position: Dimensions): readonly WaveTemplate[] {
     return this.setup.templatesFor(this.sizeAt(position, 0), this.sizeAt(position, 1), this.sizeAt(position, 2));
   }
 

@@ -6,7 +6,7 @@ import { STOP_BITS, Stop, WaveField } from './layout.ts';
 import type { WaveWatcher } from './observer.ts';
 import type { RunningLaunch } from './running-launch.ts';
 import type { RunningWorkGroup } from './running-work-group.ts';
-import type { Granularity, Translation } from './translate/translation.ts';
+import type { Translation } from './translate/translation.ts';
 import { VECTOR_BYTES } from './wasm/lane-loop.ts';
 import type { MemoryAccess, ProgramInstruction } from './wavefront.ts';
 
@@ -14,35 +14,43 @@ const STOP_MASK = 2 ** STOP_BITS - 1;
 const NOT_STARTED: readonly ProgramInstruction[] = [];
 
 export class RunningWave implements ExecutingWave {
-  readonly id: number;
-  readonly process: ProcessState;
-  priority: number = 0;
-  waitsAtBarrier: boolean = false;
+  // A timing model comes back to a wave long after the host has cached it, so what each issue needs lies together.
   ended: boolean = false;
+  waitsAtBarrier: boolean = false;
+  priority: number = 0;
+  /** For `issue`: the next instruction, its block, and where in that. All of a block runs when its first issues. */
+  private upcoming: ProgramInstruction | undefined = undefined;
+  private stretch: readonly ProgramInstruction[] = NOT_STARTED;
+  private position: number = 0;
+  /** A copy of `WaveField.resume`. */
+  private resume: number = 0;
+  readonly process: ProcessState;
   private readonly launch: RunningLaunch;
   private readonly executor: Executor;
   private readonly words: Int32Array;
+  readonly registers: number;
+  private watchers: WaveWatcher[] | undefined = undefined;
   /** Chosen by the first call, which says whether the wave is run or issued. */
   private translation: Translation | undefined = undefined;
-  /** For `issue`: the block that holds the next instruction, and where in it. All of it runs when its first issues. */
-  private stretch: readonly ProgramInstruction[] = NOT_STARTED;
-  private position: number = 0;
-  private watchers: WaveWatcher[] | undefined = undefined;
+  readonly id: number;
+  readonly workGroup: RunningWorkGroup;
+  readonly indexInGroup: number;
 
-  constructor(
-    readonly workGroup: RunningWorkGroup,
-    readonly indexInGroup: number,
-    readonly registers: number,
-  ) {
-    this.launch = workGroup.launch;
-    ({ executor: this.executor, process: this.process } = this.launch);
-    this.words = this.executor.store.words;
-    this.id = this.executor.waveCount++;
+  constructor(workGroup: RunningWorkGroup, indexInGroup: number, registers: number) {
+    const { launch } = workGroup;
+    this.process = launch.process;
+    this.launch = launch;
+    this.executor = launch.executor;
+    this.registers = registers;
+    this.words = launch.executor.store.words;
+    this.id = launch.executor.waveCount++;
+    this.workGroup = workGroup;
+    this.indexInGroup = indexInGroup;
   }
 
   get next(): ProgramInstruction {
-    if (this.translation === undefined) this.enterStretch(this.start('stretch'));
-    return this.stretch[this.position];
+    if (this.upcoming === undefined) this.enterStretch(this.start(this.launch.translations.stretch));
+    return this.upcoming!;
   }
 
   get scalars(): Int32Array {
@@ -72,7 +80,7 @@ export class RunningWave implements ExecutingWave {
     }
     this.launch.count(1);
     if (this.position + 1 < this.stretch.length) {
-      this.position++;
+      this.upcoming = this.stretch[++this.position];
     } else {
       this.settleStop();
       if (!this.ended) this.enterStretch(this.block);
@@ -83,11 +91,12 @@ export class RunningWave implements ExecutingWave {
   /** Runs until about `budget` instructions have, or the wave has to let others go first. Returns how many did. */
   run(budget: number, cycle: number): number {
     const { executor, process } = this;
-    if (this.translation === undefined) this.start('run');
+    if (this.translation === undefined) this.start(this.launch.translations.run);
     let executed = 0;
     while (process.fault === undefined) {
       if (this.watchers === undefined) {
         executed += executor.execute(this, budget - executed, cycle + executed);
+        this.resume = this.field(WaveField.resume);
       } else {
         this.enterStretch(this.block);
         this.execute(this.next, cycle + executed++);
@@ -105,6 +114,7 @@ export class RunningWave implements ExecutingWave {
     const { executor, watchers } = this;
     if (head.memory !== undefined) executor.access.begin();
     executor.execute(this, 0, cycle);
+    this.resume = this.field(WaveField.resume);
     const access = head.memory !== undefined ? executor.access.end() : undefined;
     if (watchers !== undefined && this.process.fault === undefined)
       for (const watcher of watchers) watcher(head, access);
@@ -112,25 +122,25 @@ export class RunningWave implements ExecutingWave {
   }
 
   private get block(): Block {
-    return this.executor.table.blocks[this.field(WaveField.resume) >> STOP_BITS];
+    return this.executor.table.blocks[this.resume >> STOP_BITS];
   }
 
   private field(offset: number): number {
     return this.words[(this.registers + offset) >> 2];
   }
 
-  private start(granularity: Granularity): Block {
+  private start(unwatched: Translation): Block {
     const { launch } = this;
     for (const observer of this.executor.observers) {
       const watcher = observer.watch(this);
       if (watcher) (this.watchers ??= []).push(watcher);
     }
-    this.translation = launch.translations[this.watchers ? 'instruction' : granularity];
+    this.translation = this.watchers ? launch.translations.instruction : unwatched;
     return this.resumeAt(launch.entryBlockIn(this.translation));
   }
 
   private resumeAt(block: Block): Block {
-    this.words[(this.registers + WaveField.resume) >> 2] = block.index << STOP_BITS;
+    this.words[(this.registers + WaveField.resume) >> 2] = this.resume = block.index << STOP_BITS;
     return block;
   }
 
@@ -138,11 +148,12 @@ export class RunningWave implements ExecutingWave {
     if (block.instructions.length === 0) this.translation!.translate(block);
     this.stretch = block.instructions;
     this.position = 0;
+    this.upcoming = block.instructions[0];
   }
 
   /** Does what the last block left to JavaScript, and returns what that was. */
   private settleStop(): number {
-    const stop = this.field(WaveField.resume) & STOP_MASK;
+    const stop = this.resume & STOP_MASK;
     switch (stop) {
       case Stop.untranslated:
         this.translation!.translate(this.block);

@@ -1,17 +1,13 @@
-import { WAVEFRONT_LANES } from '../isa/target.ts';
-import { alignUp } from './address-space.ts';
 import type { Dimensions, WorkGroupSite } from './launch.ts';
 import { WaveField } from './layout.ts';
 import type { ObservedWorkGroup } from './observer.ts';
 import type { RunningLaunch } from './running-launch.ts';
 import { RunningWave } from './running-wave.ts';
-import type { WavePlace } from './wave-setup.ts';
-
-const LDS_GRANULE_BYTES = 512;
+import type { WavePlace, WaveTemplate } from './wave-setup.ts';
 
 /** Owns its waves' registers and scratch, its LDS and its barrier. */
 export class RunningWorkGroup implements ObservedWorkGroup, WavePlace {
-  readonly waves: RunningWave[] = [];
+  readonly waves: RunningWave[];
   readonly computeUnit: number;
   readonly ldsBytes: number;
   readonly ldsStore: number;
@@ -23,23 +19,22 @@ export class RunningWorkGroup implements ObservedWorkGroup, WavePlace {
     readonly launch: RunningLaunch,
     readonly index: number,
     readonly position: Dimensions,
-    templates: readonly Int32Array[],
+    templates: readonly WaveTemplate[],
     site: WorkGroupSite,
   ) {
-    const { setup, needs } = launch;
-    const { store } = launch.executor;
+    const { setup, registerBlocks, ldsBlocks, scratchBlocks } = launch;
     this.computeUnit = site.computeUnit;
     this.liveWaves = templates.length;
-    this.ldsBytes = alignUp(needs.ldsBytes, LDS_GRANULE_BYTES);
-    this.ldsStore = this.ldsBytes > 0 ? store.onChipBlocks.take(this.ldsBytes) : 0;
-    if (this.ldsBytes > 0) store.zero(this.ldsStore, this.ldsBytes);
-    const slotBytes = needs.privateBytes * WAVEFRONT_LANES;
+    this.ldsBytes = ldsBlocks.sizeBytes;
+    this.ldsStore = this.ldsBytes > 0 ? ldsBlocks.take() : 0;
+    if (this.ldsBytes > 0) launch.executor.store.zero(this.ldsStore, this.ldsBytes);
+    this.waves = new Array<RunningWave>(templates.length);
     for (let wave = 0; wave < templates.length; wave++) {
-      const registers = store.onChipBlocks.take(setup.registerBytes);
+      const registers = registerBlocks.take();
       setup.write(registers, templates[wave], this, wave);
-      if (slotBytes > 0)
-        setup.writeScratch(registers, site.scratchOffsets?.[wave] ?? 0, store.scratchBlocks.take(slotBytes));
-      this.waves.push(new RunningWave(this, wave, registers));
+      if (scratchBlocks.sizeBytes > 0)
+        setup.writeScratch(registers, site.scratchOffsets?.[wave] ?? 0, scratchBlocks.take());
+      this.waves[wave] = new RunningWave(this, wave, registers);
     }
   }
 
@@ -68,17 +63,11 @@ export class RunningWorkGroup implements ObservedWorkGroup, WavePlace {
   }
 
   waveEnded({ registers }: RunningWave): void {
-    const { setup, needs, executor } = this.launch;
-    const { store } = executor;
-    if (needs.privateBytes > 0) {
-      store.scratchBlocks.giveBack(
-        store.wideAt(registers + WaveField.privateStore),
-        needs.privateBytes * WAVEFRONT_LANES,
-      );
-    }
-    store.onChipBlocks.giveBack(registers, setup.registerBytes);
+    const { registerBlocks, ldsBlocks, scratchBlocks, executor } = this.launch;
+    if (scratchBlocks.sizeBytes > 0) scratchBlocks.giveBack(executor.store.wideAt(registers + WaveField.privateStore));
+    registerBlocks.giveBack(registers);
     if (--this.liveWaves > 0) this.openBarrierIfComplete();
-    else if (this.ldsBytes > 0) store.onChipBlocks.giveBack(this.ldsStore, this.ldsBytes);
+    else if (this.ldsBytes > 0) ldsBlocks.giveBack(this.ldsStore);
   }
 
   private openBarrierIfComplete(): void {

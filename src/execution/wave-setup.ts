@@ -6,6 +6,7 @@ import type { AddressSpace } from './address-space.ts';
 import type { Dimensions, LaunchRequest, WorkGroupNeeds } from './launch.ts';
 import { SCRATCH_OFFSET_SPAN, WaveField } from './layout.ts';
 import type { Store } from './store.ts';
+import { type RegisterSet, hasRegister } from './translate/vector-liveness.ts';
 import { VECTOR_BYTES } from './wasm/lane-loop.ts';
 import { SCRATCH_REGION_ADDRESS } from './wavefront.ts';
 
@@ -23,6 +24,13 @@ export interface WavePlace {
   readonly ldsBytes: number;
 }
 
+export interface WaveTemplate {
+  /** The start of the wave's block, up to the work-item ids. */
+  readonly words: Int32Array;
+  /** How much after that must start as zeros. */
+  readonly zeroedBytes: number;
+}
+
 const dwordsOf = (value: number): number[] => [value | 0, Math.floor(value / 2 ** 32)];
 
 /** Writes the registers of a launch's waves, from templates that hold all that those have in common. */
@@ -31,7 +39,7 @@ export class WaveSetup {
   private readonly descriptor: KernelDescriptor;
   private readonly header: Int32Array = new Int32Array(WaveField.vgprs / 4);
   /** By the size of the work-group, one for each of its waves. */
-  private readonly templates: Map<number, Int32Array[]> = new Map();
+  private readonly templates: Map<number, WaveTemplate[]> = new Map();
   private readonly userSgprs: Partial<Record<UserSgpr, number>> = {};
   private readonly workGroupIdSgprs: number[];
   private readonly infoSgpr: number;
@@ -44,6 +52,8 @@ export class WaveSetup {
     needs: WorkGroupNeeds,
     counts: Dimensions,
     memory: AddressSpace,
+    /** The vector registers that a full wave may read before it has written them. */
+    private readonly readUnwritten: RegisterSet,
   ) {
     const { header } = this;
     const descriptor = (this.descriptor = request.kernel.descriptor);
@@ -85,27 +95,30 @@ export class WaveSetup {
   }
 
   /** One for each wave of a work-group of this size. */
-  templatesFor(sizeX: number, sizeY: number, sizeZ: number): readonly Int32Array[] {
+  templatesFor(sizeX: number, sizeY: number, sizeZ: number): readonly WaveTemplate[] {
     const key = (sizeX * 2048 + sizeY) * 2048 + sizeZ;
     let templates = this.templates.get(key);
     if (templates) return templates;
     const workItems = sizeX * sizeY * sizeZ;
     const waves = Math.ceil(workItems / WAVEFRONT_LANES);
     templates = Array.from({ length: waves }, (_, wave) => {
-      const template = this.template(sizeX, sizeY, wave * WAVEFRONT_LANES, workItems);
-      if (this.infoSgpr !== ABSENT) template[this.infoSgpr] = (wave === 0 ? 1 << 31 : 0) | waves;
-      return template;
+      const words = this.template(sizeX, sizeY, wave * WAVEFRONT_LANES, workItems);
+      if (this.infoSgpr !== ABSENT) words[this.infoSgpr] = (wave === 0 ? 1 << 31 : 0) | waves;
+      const isFull = (wave + 1) * WAVEFRONT_LANES <= workItems;
+      let { vgprs } = this.descriptor;
+      while (isFull && vgprs > 0 && !hasRegister(this.readUnwritten, vgprs - 1)) vgprs--;
+      return { words, zeroedBytes: Math.max(WaveField.vgprs + vgprs * VECTOR_BYTES - words.byteLength, 0) };
     });
     this.templates.set(key, templates);
     return templates;
   }
 
-  /** Every register that the ABI leaves undefined starts at 0, so that no result depends on the wave before. */
-  write(registers: number, template: Int32Array, place: WavePlace, indexInGroup: number): void {
+  /** Every register that the ABI leaves undefined reads as 0, so that no result depends on the wave before. */
+  write(registers: number, template: WaveTemplate, place: WavePlace, indexInGroup: number): void {
     const { words } = this.store;
     const first = registers >> 2;
-    words.set(template, first);
-    this.store.zero(registers + template.byteLength, this.registerBytes - template.byteLength);
+    words.set(template.words, first);
+    if (template.zeroedBytes > 0) this.store.zero(registers + 4 * template.words.length, template.zeroedBytes);
     for (let axis = 0; axis < 3; axis++) {
       const sgpr = this.workGroupIdSgprs[axis];
       if (sgpr !== ABSENT) words[first + sgpr] = place.position[axis];

@@ -92,7 +92,6 @@ export class Registers {
   /** Lanes that are not active get 0. */
   setMask(index: number, condition: Value): void {
     this.masks.set(index, condition);
-    this.pendingWrites++;
   }
 
   /** A u32. */

@@ -9,7 +9,7 @@ import { ModuleWriter } from '../wasm/module-writer.ts';
 import { type BlockContext, BlockWriter } from './block-writer.ts';
 import { writeInstruction } from './instruction.ts';
 import { mayRead } from './liveness.ts';
-import { ALL_REGISTERS, VectorLiveness } from './vector-liveness.ts';
+import { ALL_REGISTERS, type VectorLiveness } from './vector-liveness.ts';
 
 /**
  * How much runs in one call. A `run` goes up to a branch. A `stretch` has at most one instruction that other waves or
@@ -26,7 +26,6 @@ const isObservable = ({ unit }: LoadedInstruction): boolean =>
 
 /** A process's code as WebAssembly, for waves with one register file, translated as they reach it. */
 export class Translation {
-  readonly liveness: VectorLiveness;
   /** By MODE, then by address. */
   private readonly blocks: Map<number, Map<number, Block>> = new Map();
   private readonly context: BlockContext;
@@ -36,14 +35,14 @@ export class Translation {
   constructor(
     private readonly table: BlockTable,
     readonly instructions: InstructionCache,
+    liveness: VectorLiveness,
     private readonly granularity: Granularity,
     shared: Omit<BlockContext, 'blockIndexAt' | 'mayRead' | 'neededAt'>,
   ) {
-    this.liveness = new VectorLiveness(instructions);
     this.context = {
       ...shared,
       mayRead: (from, index) => granularity === 'instruction' || mayRead(instructions, from, index),
-      neededAt: (address) => (granularity === 'instruction' ? ALL_REGISTERS : this.liveness.neededAt(address)),
+      neededAt: (address) => (granularity === 'instruction' ? ALL_REGISTERS : liveness.neededAt(address)),
       blockIndexAt: (address, mode) => {
         const block = this.blockAt(address, mode);
         this.batch.add(block);
