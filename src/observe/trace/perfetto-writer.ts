@@ -156,13 +156,15 @@ export class PerfettoTraceWriter implements TraceWriter {
     const { gpu, component, index } = parsePortPath(message.to);
     const device = gpu === undefined ? 'System' : `GPU ${gpu}`;
     const section = cached(this.sections, message.to, () => sectionOf(message));
-    const parent = this.groupOf(section, this.groupOf(device));
+    // Perfetto 47 shows only the innermost groups, so each names its GPU.
+    const parent = this.groupOf(`${device}: ${section}`, this.groupOf(device));
     if (section === 'Queues') {
       const { process = 0, stream = 0 } = message.fields;
       return this.rowIn(parent, `process ${String(process)}, stream ${String(stream)}`, 'kernels running');
     }
     const name = index === undefined ? component! : `${component}[${index}]`;
-    return this.rowIn(this.groupOf(component!, parent), name, `${component} requests under way`, parent);
+    const group = this.groupOf(`${device}: ${component}`, parent);
+    return this.rowIn(group, name, `${component} requests under way`, parent);
   }
 
   private groupOf(name: string, parent?: number): number {

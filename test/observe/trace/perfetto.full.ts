@@ -44,13 +44,13 @@ describe('a Perfetto trace', () => {
 
   it('has the kernel on its queue, work-groups on compute units, and reads on the memory', () => {
     const [{ request, replies }] = trace.exchanges('Launch');
-    const onQueue = on('GPU 0/Queues/process 0, stream 0').filter(({ type }) => type <= END);
+    const onQueue = on('GPU 0/GPU 0: Queues/process 0, stream 0').filter(({ type }) => type <= END);
     expect(onQueue.map(({ name, ns }) => [name, ns])).to.deep.equal([
       ['vector_add', request.sentPs / 1000],
       [undefined, replies[0].arrivalPs / 1000],
     ]);
-    expect(on('GPU 0/Compute units/cu/cu[1]')[0].name).to.equal('vector_add work-group 1');
-    expect(on('GPU 0/Memory/dram/dram').filter(({ name }) => name === 'Read')).to.have.length(
+    expect(on('GPU 0/GPU 0: Compute units/GPU 0: cu/cu[1]')[0].name).to.equal('vector_add work-group 1');
+    expect(on('GPU 0/GPU 0: Memory/GPU 0: dram/dram').filter(({ name }) => name === 'Read')).to.have.length(
       trace.matching('l2 -> dram: Read').length,
     );
   });
@@ -75,12 +75,12 @@ describe('a Perfetto trace', () => {
       }
     }
     const count = (pattern) => arrows.filter((arrow) => pattern.test(arrow)).length;
-    expect(count(/l2\/l2 to .*dram$/)).to.equal(trace.matching('l2 -> dram: Read').length);
+    expect(count(/ l2\/l2 to .*dram$/)).to.equal(trace.matching('l2 -> dram: Read').length);
     expect(count(/stream 0 to .*cu\[\d\]$/)).to.equal(2048 / 256);
   });
 
   it('counts the requests under way', () => {
-    const counts = on('GPU 0/Memory/dram requests under way');
+    const counts = on('GPU 0/GPU 0: Memory/dram requests under way');
     expect(counts.every(({ type }) => type === COUNTER)).to.equal(true);
     expect(Math.max(...counts.map(({ value }) => value))).to.be.above(1);
     expect(counts.at(-1).value).to.equal(0);
