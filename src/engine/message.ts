@@ -11,11 +11,14 @@ export abstract class Message {
   declare readonly causeId: number;
   /** @internal The receiver's end of the connection. */
   declare arrivesOn: unknown;
+  /** @internal Of a request. */
+  declare isAnswered: boolean;
 
   constructor(cause?: Message) {
     this.id = 0;
     this.causeId = cause === undefined ? 0 : cause.id;
     this.arrivesOn = undefined;
+    this.isAnswered = false;
   }
 
   /** Its name in traces, such as `Read`. */

@@ -102,12 +102,12 @@ export class Connection<Out extends Message = Message> {
     if (far.clock !== clock || this.latencyPs !== 0) {
       arrivalPs = far.clock.timeOf(far.clock.cycleAt(arrivalPs + this.latencyPs));
     }
+    const role = this.roleOf(message);
+    if (role === 'request') this.unanswered++;
+    else if (role === 'reply') this.noteReply(message);
     engine.schedule(arrivalPs, far, message);
     engine.pending++;
     this.freeSlots--;
-    const role = this.roleOf(message);
-    if (role === 'request') this.unanswered++;
-    else if (role === 'reply') far.unanswered--;
     message.id = engine.nextId();
     message.arrivesOn = far;
     this.tap?.({ message, role, from: this.port, to: far.port, sentPs: engine.nowPs, arrivalPs });
@@ -159,6 +159,16 @@ export class Connection<Out extends Message = Message> {
   private roleOf(message: Message): MessageRole {
     if (!this.isRequester) return message.causeId === 0 ? 'notice' : 'reply';
     return this.noticeTypes?.includes(message.type) ? 'notice' : 'request';
+  }
+
+  /** A second reply would otherwise surface later, as a fault of whoever gets it. */
+  private noteReply(reply: Message & { readonly request?: Message }): void {
+    const { request } = reply;
+    if (request !== undefined) {
+      if (request.isAnswered) throw new Error(`${this.port.path} replied twice to ${request.type} ${request.id}`);
+      request.isAnswered = true;
+    }
+    this.far.unanswered--;
   }
 
   private refusal(message: Message): Error {

@@ -66,6 +66,11 @@ describe('a request that nobody waits for', () => {
     expect(report.partial).to.equal(true);
   });
 
+  it('fails the run, in the name of whoever replied, if it is answered twice', async () => {
+    const { error } = await run('twice');
+    expect(error.message).to.include('moody-memory').and.include('gpu0.dram.upper replied twice to Read');
+  });
+
   it('makes the report partial even if no process exits', async () => {
     const simulation = await simulationWith('never');
     await churn(simulation.createProcess());
