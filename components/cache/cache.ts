@@ -36,7 +36,7 @@ class Cache implements ComponentHooks {
     this.writePath = new WritePath(context, layout, this.lower);
     this.tags = new TagArray(context, layout.sets, this.writePath);
     this.readPath = new ReadPath(context, layout, this.tags, this.lower);
-    this.lookup = new Lookup(layout, this.tags, this.readPath, this.writePath, context);
+    this.lookup = new Lookup(layout, this.tags, this.readPath, this.writePath, this.replies, context);
     upper.messages.subscribe((request) => this.receive(request));
     lower.messages.subscribe((reply) => this.receiveReply(reply));
     maintenance.messages.subscribe((fence) => this.receiveFence(fence));
@@ -61,10 +61,11 @@ class Cache implements ComponentHooks {
   /** Returns false if the request stalled. */
   private start(request: MemoryRequest, cycle: number): boolean {
     const { operation } = request;
-    const transaction = new Transaction(request, cycle, this.replies);
     if (operation !== 'Invalidate' && operation !== 'WriteBack') {
-      return this.proceed(this.lookup.start(request, transaction), cycle);
+      const access = this.lookup.start(request, cycle);
+      return access === undefined || this.proceed(access, cycle);
     }
+    const transaction = new Transaction(request, cycle, this.replies);
     this.maintain(request, transaction, cycle);
     if (operation === 'WriteBack' && this.context.parameters.forwardsWriteBack) this.forward(request, transaction);
     transaction.settle(cycle);

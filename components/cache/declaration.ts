@@ -33,6 +33,7 @@ const parameters = {
     default: 4,
     min: 1,
   }),
+  writeCycles: parameter.cycles('From the end of the lookup of a write until its reply can leave.', { default: 0 }),
   banks: parameter.integer('Lookups that can start at once.', { default: 1, min: 1, max: 2 ** 16 }),
   bankBytesPerCycle: parameter.bytes('The throughput of one bank.', { default: 64, min: 1 }),
   interleave: parameter.bytes('Consecutive bytes in one bank or slice. It counts as at least a line.', {

@@ -15,7 +15,7 @@ import type { Line } from './line.ts';
 import { MissFlag, NONE } from './miss-table.ts';
 import type { ReadPath } from './read-path.ts';
 import type { TagArray } from './tag-array.ts';
-import type { Transaction } from './transaction.ts';
+import { type Replies, Transaction } from './transaction.ts';
 import type { Workspace } from './workspace.ts';
 import type { WritePath } from './write-path.ts';
 
@@ -46,6 +46,7 @@ export interface Access {
 export class Lookup {
   private readonly lineBytes: number;
   private readonly counters: AccessCounters;
+  private readonly writeCycles: number;
   private readonly missBits: number;
   private readonly streamBits: number;
   private readonly executesAtomics: boolean;
@@ -58,12 +59,14 @@ export class Lookup {
     private readonly tags: TagArray,
     private readonly readPath: ReadPath,
     private readonly writePath: WritePath,
+    private readonly replies: Replies,
     private readonly context: CacheContext,
   ) {
     const { lineSize, missOn, streamOn, atomics: atomicsAt } = context.parameters;
     const { reads, writes, atomics, privateAccesses } = context.statistics;
     this.lineBytes = lineSize;
     this.counters = { reads, writes, atomics, privateAccesses };
+    this.writeCycles = context.parameters.writeCycles;
     this.missBits = bitsNamed(missOn);
     this.streamBits = bitsNamed(streamOn);
     this.executesAtomics = atomicsAt === 'execute';
@@ -72,7 +75,8 @@ export class Lookup {
     this.writing = context.policies.write(tags.geometry);
   }
 
-  start(request: MemoryRequest, transaction: Transaction): Access {
+  /** Answers a read whose lines all hit, as most do, and keeps no record of it. For any other, call `proceed` next. */
+  start(request: MemoryRequest, cycle: number): Access | undefined {
     const { operation, origin } = request;
     const list = resizeLines(request, this.lineBytes);
     let bits = origin.instruction === undefined ? 0 : bitsOf(origin.instruction);
@@ -81,7 +85,30 @@ export class Lookup {
     const forcedMiss = (bits & this.missBits) !== 0 || (operation === 'Atomic' && !this.executesAtomics);
     const mayAllocate = !forcedMiss && (bits & this.streamBits) === 0;
     countAccess(this.counters, request, list.lines.length);
-    return { request, transaction, list, forcedMiss, mayAllocate, nextIndex: 0 };
+    let nextIndex = 0;
+    let readyCycle = 0;
+    if (operation === 'Read' && !forcedMiss) {
+      const { layout, tags, readPath } = this;
+      const { line } = this.workspace;
+      const { lines } = list;
+      line.begin(operation, origin, this.lineBytes);
+      for (; nextIndex < lines.length; nextIndex++) {
+        line.moveTo(lines[nextIndex]);
+        line.set = layout.setOf(line.low);
+        const slot = tags.find(line);
+        if (slot === NONE || !tags.covers(slot, line)) break;
+        readyCycle = Math.max(readyCycle, layout.lookUp(line.low, cycle));
+        readPath.hit(slot, line);
+      }
+      if (nextIndex === lines.length) {
+        readPath.sendPrefetches(request, cycle);
+        this.replies.answer(request, cycle, readyCycle, cycle);
+        return undefined;
+      }
+    }
+    const transaction = new Transaction(request, cycle, this.replies);
+    transaction.notBefore(readyCycle);
+    return { request, transaction, list, forcedMiss, mayAllocate, nextIndex };
   }
 
   /** Returns whether every line has been looked up. If not, call it again when a reply has come. */
@@ -172,7 +199,7 @@ export class Lookup {
   private write(access: Access, line: Line, laneCount: number, cycle: number): void {
     const { tags } = this;
     const readyCycle = this.layout.lookUp(line.low, cycle);
-    access.transaction.notBefore(readyCycle);
+    access.transaction.notBefore(readyCycle + this.writeCycles);
     let slot = tags.find(line);
     if (slot !== NONE && access.forcedMiss) {
       tags.invalidate(slot, line.set);

@@ -10,13 +10,19 @@ import type { CacheContext } from './declaration.ts';
 
 /** The way back to those who asked. */
 export class Replies extends Outbox<MemoryReply, MemoryRequest> {
-  readonly readCycles: Histogram;
+  private readonly readCycles: Histogram;
   readonly toFences: Outbox<MaintenanceDone, MaintenanceRequest>;
 
   constructor({ ports, statistics }: CacheContext) {
     super(ports.upper);
     this.readCycles = statistics.readCycles;
     this.toFences = new Outbox(ports.maintenance);
+  }
+
+  answer(request: MemoryRequest, startCycle: number, readyCycle: number, cycle: number): void {
+    const delayCycles = Math.max(1, readyCycle - cycle);
+    if (request.operation === 'Read') this.readCycles.record(cycle + delayCycles - startCycle);
+    this.reply(request, new MemoryReply(request), delayCycles);
   }
 }
 
@@ -38,13 +44,8 @@ export class Transaction {
 
   settle(cycle: number): void {
     if (--this.outstanding > 0) return;
-    const { request, replies } = this;
-    const delayCycles = Math.max(1, this.readyCycle - cycle);
-    if (request instanceof MemoryRequest) {
-      if (request.operation === 'Read') replies.readCycles.record(cycle + delayCycles - this.startCycle);
-      replies.reply(request, new MemoryReply(request), delayCycles);
-    } else {
-      replies.toFences.reply(request, new MaintenanceDone(request), delayCycles);
-    }
+    const { request, replies, readyCycle } = this;
+    if (request instanceof MemoryRequest) replies.answer(request, this.startCycle, readyCycle, cycle);
+    else replies.toFences.reply(request, new MaintenanceDone(request), Math.max(1, readyCycle - cycle));
   }
 }

@@ -10,6 +10,11 @@ import {
 const HINT_BITS = 8;
 const GOLDEN_RATIO_32 = 0x9e3779b1;
 
+/** A scalar access has one line, and a literal costs a fraction of a call to `slice`. */
+function firstOf(values: readonly number[], count: number): number[] {
+  return count === 1 ? [values[0]] : values.slice(0, count);
+}
+
 /** Merges the lanes of an instruction into a request for distinct cache lines, in the order of their first use. */
 export class Coalescer {
   private static readonly shared: WeakMap<object, Coalescer> = new WeakMap();
@@ -39,8 +44,12 @@ export class Coalescer {
    * Neighbouring lanes join into runs, so a linear access costs a step for each line. An atomic's lanes stay apart.
    * Returns whether each quad of lanes names one address or consecutive ones, which the address unit takes in one step.
    */
-  addLanes({ addresses, lanes, count, bytesPerLane }: AccessPart, atomic: boolean): boolean {
+  addLanes({ addresses, lanes, count, bytesPerLane, stepBytes }: AccessPart, atomic: boolean): boolean {
     let start = addresses[0];
+    if (!atomic && (stepBytes === bytesPerLane || stepBytes === 0)) {
+      this.addRun(start, addresses[count - 1] + bytesPerLane);
+      return true;
+    }
     let previous = start;
     let quadsCoalesce = true;
     for (let index = 1; index < count; index++) {
@@ -77,10 +86,10 @@ export class Coalescer {
     const { length } = this;
     let common = WHOLE_LINE;
     for (let index = 0; index < length; index++) common &= this.masks[index];
-    const masks = common === WHOLE_LINE ? undefined : this.masks.slice(0, length);
+    const masks = common === WHOLE_LINE ? undefined : firstOf(this.masks, length);
     const laneCounts = type === 'Atomic' ? this.runs.slice(0, length) : undefined;
     this.length = 0;
-    return new MemoryRequest(type, this.lines.slice(0, length), this.lineBytes, origin, undefined, masks, laneCounts);
+    return new MemoryRequest(type, firstOf(this.lines, length), this.lineBytes, origin, undefined, masks, laneCounts);
   }
 
   /** Adds the line if it is new. */

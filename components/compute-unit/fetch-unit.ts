@@ -1,11 +1,17 @@
 import { type Clock, type MemoryReply, MemoryRequest, Outbox } from 'gcnsim/component';
 import type { ComputeUnitContext } from './declaration.ts';
-import { Operation, type PipelineListener } from './operation.ts';
+import type { PipelineListener } from './operation.ts';
 import type { ResidentWave } from './resident-wave.ts';
 import { Tally } from './tally.ts';
 
 /** Only a fetch that is known to be needed enters a new page, since the next one may not be mapped. */
 const PAGE_BYTES = 4096;
+
+function linesFrom(address: number, count: number, lineBytes: number): number[] {
+  const lines = [address];
+  while (lines.length < count) lines.push(address + lines.length * lineBytes);
+  return lines;
+}
 
 /** Fills the waves' instruction buffers, with one fetch in flight for each. Positions are code object offsets. */
 export class FetchUnit {
@@ -17,13 +23,18 @@ export class FetchUnit {
 
   constructor(context: ComputeUnitContext, listener: PipelineListener) {
     const { ports, parameters, clock } = context;
+    const { responseCycles } = parameters;
     this.outbox = new Outbox(ports.instructions);
     this.clock = clock;
     this.lineBytes = parameters.lineSize;
     this.fetchBytes = parameters.fetchLines * parameters.lineSize;
     this.aheadBytes = parameters.fetchAhead;
     ports.instructions.messages.subscribe(({ request }) => {
-      (request.state as Operation).answer(clock.cycle + parameters.responseCycles, listener);
+      const wave = request.state as ResidentWave;
+      if (wave.fetch !== request) return;
+      wave.fetch = undefined;
+      wave.fetchedCycle = clock.cycle + responseCycles;
+      listener.answered(wave, request);
     });
   }
 
@@ -36,7 +47,7 @@ export class FetchUnit {
 
   /** Starts a fetch if the buffer runs low and none is in flight. */
   topUp(wave: ResidentWave, cycle: number): void {
-    if (wave.fetch !== undefined) return;
+    if (wave.fetchEnd > wave.bufferEnd) return;
     const { lineBytes } = this;
     const { cost, bufferEnd } = wave;
     wave.fetchMark = bufferEnd;
@@ -44,12 +55,14 @@ export class FetchUnit {
     const end = Math.min(Math.max(bufferEnd + this.fetchBytes, (cost.end + lineBytes - 1) & -lineBytes), pageEnd);
     if (end <= bufferEnd) return;
 
-    const base = cost.instruction.address - cost.start;
-    const lines = [base + bufferEnd];
-    for (let offset = bufferEnd + lineBytes; offset < end; offset += lineBytes) lines.push(base + offset);
-    const request = new MemoryRequest('Read', lines, lineBytes, wave.origin('fetch', lines[0], undefined));
-    request.state = wave.fetch = new Operation(wave, cycle);
-    wave.fetch.unanswered = 1;
+    const address = cost.instruction.address - cost.start + bufferEnd;
+    const count = (end - bufferEnd) / lineBytes;
+    if (cost.fetchLines.length !== count || cost.fetchLines[0] !== address) {
+      cost.fetchLines = linesFrom(address, count, lineBytes);
+    }
+    const request = new MemoryRequest('Read', cost.fetchLines, lineBytes, wave.origin('fetch', address, undefined));
+    request.state = wave;
+    wave.fetch = request;
     wave.fetchEnd = end;
     wave.nextFetchMark = end - this.aheadBytes;
     this.outbox.send(request, cycle - this.clock.cycle + 1);

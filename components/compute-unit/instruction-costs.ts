@@ -45,6 +45,8 @@ export class InstructionCost {
   readonly sgprWrites: number;
   readonly vmcnt: number;
   readonly lgkmcnt: number;
+  /** Of the last fetch that started here. The next wave to come by will most likely ask for the same. */
+  fetchLines: readonly number[] = [];
 
   constructor(
     readonly instruction: ProgramInstruction,

@@ -11,8 +11,6 @@ import {
 import type { CommonContext } from './common-declaration.ts';
 import type { Operation, PipelineListener } from './operation.ts';
 
-const NO_LANES: readonly number[] = Array.from({ length: WAVEFRONT_LANES }, () => -1);
-
 /** A request is built by `add` calls and ended by `send`. The wait counters bound how many are in flight. */
 export class LdsPipeline {
   private readonly outbox: Outbox<LdsRequest, LdsReply>;
@@ -38,21 +36,26 @@ export class LdsPipeline {
   }
 
   add({ addresses, lanes, count, bytesPerLane }: AccessPart): void {
-    const row = NO_LANES.slice();
-    for (let index = 0; index < count; index++) row[lanes[index]] = addresses[index] | 0;
+    const row = LdsRequest.newRow();
+    if (count === WAVEFRONT_LANES) {
+      for (let lane = 0; lane < WAVEFRONT_LANES; lane++) row[lane] = addresses[lane] | 0;
+    } else {
+      for (let lane = 0; lane < WAVEFRONT_LANES; lane++) row[lane] = -1;
+      for (let index = 0; index < count; index++) row[lanes[index]] = addresses[index] | 0;
+    }
     this.addRow(row, bytesPerLane);
   }
 
   /** One dword for every lane, in a row. */
   addRegister(address: number): void {
-    const row = NO_LANES.slice();
+    const row = LdsRequest.newRow();
     for (let lane = 0; lane < WAVEFRONT_LANES; lane++) row[lane] = address + lane * 4;
     this.addRow(row, 4);
   }
 
   send(operation: Operation, type: LdsRequestType, origin: Origin, cycle: number): void {
     const rows = this.rows ?? [];
-    const request = new LdsRequest(type, rows, this.bytesPerLane, origin);
+    const request = new LdsRequest(type, rows, this.bytesPerLane, origin, true);
     request.state = operation;
     operation.unanswered++;
     this.rows = undefined;
@@ -60,7 +63,9 @@ export class LdsPipeline {
   }
 
   private addRow(row: number[], bytesPerLane: number): void {
+    // A push would make room for 16 more, and hardly any instruction has over two.
     if (this.rows === undefined) this.rows = [row];
+    else if (this.rows.length === 1) this.rows = [this.rows[0], row];
     else this.rows.push(row);
     this.bytesPerLane = bytesPerLane;
   }

@@ -1,6 +1,7 @@
+import type { MemoryRequest } from 'gcnsim/component';
 import type { ResidentWave } from './resident-wave.ts';
 
-/** One fetch, memory instruction or register transfer, from its issue until its wave can see it done. */
+/** One memory instruction or register transfer, from its issue until its wave can see it done. */
 export class Operation {
   /** Requests that have no answer yet. `doneCycle` is final when this is 0. */
   unanswered: number = 0;
@@ -20,14 +21,17 @@ export class Operation {
   /** One of its requests has its reply, which the wave can use from `cycle` on. */
   answer(cycle: number, listener: PipelineListener): void {
     if (cycle > this.doneCycle) this.doneCycle = cycle;
-    if (--this.unanswered === 0) listener.operationDone(this);
+    if (--this.unanswered === 0) listener.answered(this.wave, this);
   }
 }
 
+/** An operation, or the request of an instruction fetch. */
+export type Awaitable = Operation | MemoryRequest;
+
 /** What the pipelines tell the issue logic. */
 export interface PipelineListener {
-  /** The last reply has arrived, so `doneCycle` is final. */
-  operationDone(operation: Operation): void;
+  /** A fetch or an operation has its last reply. */
+  answered(wave: ResidentWave, awaited: Awaitable): void;
   /** The L1 has room again, and the vector memory pipeline takes instructions from `cycle` on. */
   vectorPipelineReopened(cycle: number): void;
 }
@@ -59,6 +63,8 @@ export class WaitCounter {
       if (oldest.unanswered > 0) return oldest;
       if (oldest.doneCycle > this.settledCycle) this.settledCycle = oldest.doneCycle;
       this.oldest = oldest.next;
+      // Or one that V8 has moved to its old generation would keep all that follow it alive.
+      oldest.next = undefined;
     }
     return undefined;
   }

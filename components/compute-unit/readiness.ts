@@ -12,8 +12,9 @@ export class Readiness {
   resolve(wave: ResidentWave): boolean {
     const { cost } = wave;
     if (cost.end > wave.bufferEnd) {
-      if (!this.waitFor(wave, wave.fetch, Stall.fetch)) return false;
-      wave.fetch = undefined;
+      wave.blockedOn = wave.fetch;
+      if (wave.blockedOn !== undefined) return false;
+      this.stall(wave, Stall.fetch, wave.fetchedCycle);
       wave.bufferEnd = wave.fetchEnd;
       wave.fetchMark = wave.nextFetchMark;
     }

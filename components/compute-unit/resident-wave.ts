@@ -1,6 +1,13 @@
-import type { AccessKind, Origin, ProgramInstruction, StartWorkGroup, Wavefront } from 'gcnsim/component';
+import type {
+  AccessKind,
+  MemoryRequest,
+  Origin,
+  ProgramInstruction,
+  StartWorkGroup,
+  Wavefront,
+} from 'gcnsim/component';
 import type { InstructionCost } from './instruction-costs.ts';
-import { type Operation, WaitCounter } from './operation.ts';
+import { type Awaitable, type Operation, WaitCounter } from './operation.ts';
 import type { RegisterWindow } from './register-window.ts';
 import type { Tenant } from './tally.ts';
 
@@ -12,43 +19,46 @@ export interface ResidentGroup {
   readonly atBarrier: ResidentWave[];
 }
 
-/** The timing state of one wave. The fields that every instruction uses come first, to share a host cache line. */
+/** The timing state of one wave. V8 lays fields out as they are assigned, so those of every instruction come first. */
 export class ResidentWave {
   readonly wavefront: Wavefront;
   /** That of the instruction that issues next. */
   cost: InstructionCost;
   /** That of its `tenant`. */
   readonly tally: number[];
-  /** Its bit in its SIMD's masks. */
-  bit: number = 0;
-  /** An instruction that ends past this offset needs the fetch unit's attention. */
-  fetchMark: number = -1;
-  issued: number = 0;
-  /** Present under a register limit. */
-  readonly registers: RegisterWindow | undefined;
   /** Its time is accounted for up to here. Once nothing blocks it, this is when it can issue. */
   readyCycle: number;
-  readonly simd: number;
-  readonly tenant: Tenant;
-  readonly group: ResidentGroup;
-  readonly startCycle: number;
+  /** Its bit in its SIMD's masks. */
+  bit: number;
+  /** An instruction that ends past this offset needs the fetch unit's attention. */
+  fetchMark: number;
+  issued: number;
+  /** Present under a register limit. */
+  readonly registers: RegisterWindow | undefined;
 
   /** What it waits for, while the end of that is unknown. */
-  blockedOn: Operation | undefined = undefined;
-  readonly vmcnt: WaitCounter = new WaitCounter();
-  readonly lgkmcnt: WaitCounter = new WaitCounter();
-  /** The offsets up to which its instruction buffer is filled, and will be once `fetch` is done. */
-  bufferEnd: number = 0;
-  fetchEnd: number = 0;
+  blockedOn: Awaitable | undefined;
+  readonly simd: number;
+  readonly vmcnt: WaitCounter;
+  readonly lgkmcnt: WaitCounter;
+  readonly tenant: Tenant;
+  /** The offsets up to which its instruction buffer is filled, and will be once its last fetch has been taken in. */
+  bufferEnd: number;
+  fetchEnd: number;
   /** What `fetchMark` becomes then. */
-  nextFetchMark: number = 0;
-  fetch: Operation | undefined = undefined;
+  nextFetchMark: number;
+  /** That fetch while it is in flight, and after that, from when its lines can be used. */
+  fetch: MemoryRequest | undefined;
+  fetchedCycle: number;
+
+  readonly group: ResidentGroup;
+  readonly startCycle: number;
   /** The registers that its next instruction waits for. */
-  fill: Operation | undefined = undefined;
+  fill: Operation | undefined;
   /** All its register spills. */
-  spills: Operation | undefined = undefined;
+  spills: Operation | undefined;
   /** By `Stall`, since its last instruction. Kept only while the `issue` event is observed. */
-  stalls: number[] | undefined = undefined;
+  stalls: number[] | undefined;
 
   constructor(
     wavefront: Wavefront,
@@ -60,13 +70,22 @@ export class ResidentWave {
   ) {
     this.wavefront = wavefront;
     this.cost = cost;
-    this.tenant = group.tenant;
     this.tally = group.tenant.tally;
-    this.registers = registers;
     this.readyCycle = startCycle;
+    this.bit = 0;
+    this.fetchMark = -1;
+    this.issued = 0;
+    this.registers = registers;
+    this.blockedOn = undefined;
     this.simd = simd;
+    this.vmcnt = new WaitCounter();
+    this.lgkmcnt = new WaitCounter();
+    this.tenant = group.tenant;
+    this.bufferEnd = this.fetchEnd = this.nextFetchMark = this.fetchedCycle = 0;
+    this.fetch = undefined;
     this.group = group;
     this.startCycle = startCycle;
+    this.fill = this.spills = this.stalls = undefined;
   }
 
   /** The hardware's own accesses, which are fetches and register transfers, have no `instruction`. */

@@ -8,7 +8,7 @@ import {
 import type { CommonContext } from './common-declaration.ts';
 import type { InstructionCosts } from './instruction-costs.ts';
 import { MemoryUnit } from './memory-unit.ts';
-import type { Operation, PipelineListener } from './operation.ts';
+import type { Awaitable, PipelineListener } from './operation.ts';
 import { describeWait, Readiness } from './readiness.ts';
 import { RegisterWindow } from './register-window.ts';
 import { type ResidentGroup, ResidentWave } from './resident-wave.ts';
@@ -38,9 +38,8 @@ export abstract class WaveIssuer<Context extends CommonContext> implements Compo
   /** A wave that was blocked can issue from its `readyCycle` on. */
   protected abstract wake(wave: ResidentWave): void;
 
-  operationDone(operation: Operation): void {
-    const { wave } = operation;
-    if (wave.blockedOn !== operation) return;
+  answered(wave: ResidentWave, awaited: Awaitable): void {
+    if (wave.blockedOn !== awaited) return;
     wave.blockedOn = undefined;
     if (this.readiness.resolve(wave)) this.wake(wave);
   }

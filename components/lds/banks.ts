@@ -1,19 +1,26 @@
 import { WAVEFRONT_LANES } from 'gcnsim/component';
 
-const HIGHEST_ADDRESS = 2 ** 30 - 1;
+const LAST_GROUP = 2 ** 30;
 
 /** Counts the passes that the banks need for one access. A bank serves one dword in a pass (GCN3 manual, 10.1). */
 export class Banks {
+  private static readonly shared: Map<number, Banks> = new Map();
   /** The passes that the last access would have taken with no conflict. */
   leastPasses: number = 0;
-  /** Per bank, how many dwords the current group of lanes wants, and which. */
-  private readonly demand: Uint8Array;
-  private readonly wanted: Int32Array;
+  /** Per bank, how many dwords the current group of lanes wants. */
+  private readonly demand: Int32Array;
+  /** Per dword, the number of the last group of lanes that wanted it. */
+  private wantedBy: Int32Array = new Int32Array(0);
+  private group: number = 0;
 
   /** `count` is a power of two, and no less than the four dwords of the widest access. */
   constructor(private readonly count: number) {
-    this.demand = new Uint8Array(count);
-    this.wanted = new Int32Array(count * WAVEFRONT_LANES);
+    this.demand = new Int32Array(count);
+  }
+
+  /** Nothing is kept between accesses, so every LDS with this many banks shares one, which stays in the host's cache. */
+  static of(count: number): Banks {
+    return Banks.shared.get(count) ?? Banks.shared.set(count, new Banks(count)).get(count)!;
   }
 
   /**
@@ -27,17 +34,17 @@ export class Banks {
     this.leastPasses = 0;
     for (let first = 0; first < WAVEFRONT_LANES; first += groupLanes) {
       const end = first + groupLanes;
-      let lowest = HIGHEST_ADDRESS;
-      let highest = -1;
+      // Branches on addresses would be mispredicted, so this only gathers bits. An inactive lane sets them all.
+      let inAny = 0;
+      let inAll = -1;
       for (let lane = first; lane < end; lane++) {
-        const address = addresses[lane];
-        if (address > highest) highest = address;
-        if (address < lowest && address >= 0) lowest = address;
+        inAny |= addresses[lane];
+        inAll &= addresses[lane];
       }
-      if (highest < 0) continue;
+      if (inAll < 0) continue;
       this.leastPasses++;
       // The usual case: dwords that lie within one row of the banks cannot conflict.
-      const inOneRow = (highest >> 2) + dwords - (lowest >> 2) <= this.count;
+      const inOneRow = (inAny ^ inAll) >>> 2 < this.count && ((inAny >> 2) & (this.count - 1)) + dwords <= this.count;
       passes += inOneRow && broadcasts ? 1 : this.deepestBank(addresses, first, end, dwords, broadcasts);
     }
     return passes;
@@ -50,25 +57,40 @@ export class Banks {
     dwords: number,
     broadcasts: boolean,
   ): number {
-    const { demand, wanted, count } = this;
+    const { demand, count } = this;
+    const group = this.nextGroup();
     for (let bank = 0; bank < count; bank++) demand[bank] = 0;
-    let deepest = 0;
-    let previous = -1;
+    let { wantedBy } = this;
     for (let lane = first; lane < end; lane++) {
       const address = addresses[lane];
-      if (address < 0 || (broadcasts && address === previous)) continue;
-      previous = address;
-      for (let dword = address >> 2, last = dword + dwords - 1; dword <= last; dword++) {
-        const bank = dword & (count - 1);
-        const depth = demand[bank];
-        let place = broadcasts ? 0 : depth;
-        while (place < depth && wanted[place * count + bank] !== dword) place++;
-        if (place < depth) continue;
-        wanted[depth * count + bank] = dword;
-        demand[bank] = depth + 1;
-        if (depth === deepest) deepest++;
+      if (address < 0) continue;
+      const last = (address >> 2) + dwords - 1;
+      if (last >= wantedBy.length) wantedBy = this.growPast(last);
+      for (let dword = address >> 2; dword <= last; dword++) {
+        // 1 unless this group has wanted it before, again without a branch.
+        demand[dword & (count - 1)] += broadcasts ? (wantedBy[dword] - group) >>> 31 : 1;
+        wantedBy[dword] = group;
       }
     }
+    let deepest = 0;
+    for (let bank = 0; bank < count; bank++) {
+      const excess = demand[bank] - deepest;
+      deepest += excess & ~(excess >> 31);
+    }
     return deepest;
+  }
+
+  private nextGroup(): number {
+    if (this.group === LAST_GROUP) {
+      this.wantedBy.fill(0);
+      this.group = 0;
+    }
+    return ++this.group;
+  }
+
+  private growPast(dword: number): Int32Array {
+    const grown = new Int32Array(2 * dword + 2);
+    grown.set(this.wantedBy);
+    return (this.wantedBy = grown);
   }
 }

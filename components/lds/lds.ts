@@ -33,7 +33,7 @@ export const lds = defineComponent({
     queueCycles: statistic.kernelCounter('Cycles that accesses waited for earlier ones.'),
   },
   create: ({ parameters, ports: { access }, statistics, clock }) => {
-    const banks = new Banks(parameters.banks);
+    const banks = Banks.of(parameters.banks);
     const permutePasses = Math.ceil(WAVEFRONT_LANES / parameters.banks);
     let freeCycle = 0;
 
@@ -47,6 +47,7 @@ export const lds = defineComponent({
         passes += rowPasses;
         statistics.conflicts.addFor(launch, rowPasses - banks.leastPasses);
       }
+      request.recycleRows();
       statistics.passes.addFor(launch, passes);
       if (type === 'LdsRead') statistics.reads.addFor(launch);
       else if (type === 'LdsWrite') statistics.writes.addFor(launch);

@@ -1,20 +1,30 @@
 import { Counter, Histogram, Peak, Ratio, type Statistic } from './statistics.ts';
 
-function accumulate(total: Statistic, part: Statistic, sign: 1 | -1): void {
-  if (total instanceof Counter) total.add(sign * (part as Counter).value);
-  else if (total instanceof Peak) total.record((part as Peak).value);
-  else if (total instanceof Ratio) total.add(sign * (part as Ratio).numerator, sign * (part as Ratio).denominator);
-  else {
-    const { count, sum, buckets } = part as Histogram;
-    total.count += sign * count;
-    total.sum += sign * sum;
-    for (let index = 0; index < buckets.length; index++) total.buckets[index] += sign * buckets[index];
+/** Multiplying by a sign would give -0, after which V8 keeps the field of every statistic in a box of its own. */
+const signed = (amount: number, subtracts: boolean): number => (subtracts ? 0 - amount : amount);
+
+function accumulate(total: Statistic, parts: readonly Statistic[], subtracts: boolean): void {
+  if (total instanceof Counter) {
+    for (const { value } of parts as Counter[]) total.add(signed(value, subtracts));
+  } else if (total instanceof Peak) {
+    for (const { value } of parts as Peak[]) total.record(value);
+  } else if (total instanceof Ratio) {
+    for (const { numerator, denominator } of parts as Ratio[]) {
+      total.add(signed(numerator, subtracts), signed(denominator, subtracts));
+    }
+  } else {
+    for (const { count, sum, buckets } of parts as Histogram[]) {
+      if (count === 0) continue;
+      total.count += signed(count, subtracts);
+      total.sum += signed(sum, subtracts);
+      for (let index = 0; index < buckets.length; index++) total.buckets[index] += signed(buckets[index], subtracts);
+    }
   }
 }
 
 function merged(parts: readonly Statistic[]): Statistic {
   const total = new (parts[0].constructor as new () => Statistic)();
-  for (const part of parts) accumulate(total, part, 1);
+  accumulate(total, parts, false);
   return total;
 }
 
@@ -42,7 +52,7 @@ export class StatisticsSnapshot {
       if (total instanceof Peak) continue;
       const copy = merged([total]);
       const before = earlier.totals.get(key);
-      if (before) accumulate(copy, before, -1);
+      if (before) accumulate(copy, [before], true);
       difference.totals.set(key, copy);
     }
     return difference;
