@@ -121,7 +121,7 @@ export class TagArray {
 
   private fit(slot: number, line: Line, sizes: Uint16Array): void {
     const { lineSize, ways } = this.context.parameters;
-    const bytes = Math.ceil(this.storage.sizeOf?.(line) ?? lineSize);
+    const bytes = this.storage.sizeOf ? Math.ceil(this.storage.sizeOf(line)) : lineSize;
     if (!(bytes >= 1 && bytes <= lineSize)) {
       throw new RangeError(`storage gave a line ${bytes} bytes: the size must be from 1 to ${lineSize}`);
     }

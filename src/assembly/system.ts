@@ -160,13 +160,24 @@ export class System {
     }
   }
 
-  /** A plugin's policy can make a built-in component fail, with an answer that it cannot use. */
+  /** A plugin's policy can make a built-in component fail, with an answer that it cannot use. So can a neighbour. */
   private describe(entry: ResolvedComponent): string {
     const { registry } = this.config;
     const notes = this.pluginPolicies(entry).map(
       ([slot, { definition }]) => `whose ${slot} is ${registry.describe(definition)}`,
     );
-    return [registry.describe(entry.definition), ...notes].join(', ');
+    const neighbours = this.pluginNeighbours(entry).map(({ definition }) => `next to ${registry.describe(definition)}`);
+    return [registry.describe(entry.definition), ...notes, ...neighbours].join(', ');
+  }
+
+  private pluginNeighbours({ name, definition }: ResolvedComponent): ResolvedComponent[] {
+    const { components, links, registry } = this.config;
+    if (registry.pluginOf(definition)) return [];
+    const joins = (sender: string, receiver: string): boolean =>
+      links.some(({ from, to }) => from.instance.name === sender && to.instance.name === receiver);
+    return [...components.values()].filter(
+      (other) => registry.pluginOf(other.definition) && (joins(name, other.name) || joins(other.name, name)),
+    );
   }
 
   private pluginPolicies({ policies }: ResolvedComponent): [slot: string, policy: ResolvedPolicy][] {

@@ -1,5 +1,8 @@
+import { sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { debuglog } from 'node:util';
 import { ComponentError, InputError, SimulationError } from '../engine/errors.ts';
+import { packagePath } from '../package-root.ts';
 
 export const ExitCode = {
   success: 0,
@@ -34,9 +37,22 @@ export function abortOnSignals(stop: AbortController): () => void {
   return () => void process.off('SIGINT', interrupt).off('SIGTERM', terminate);
 }
 
-/** The innermost frame is usually all that a plugin's author needs. */
-function describeOrigin({ cause }: ComponentError): string {
-  const frame = cause instanceof Error ? /^\s+at (.+)$/m.exec(cause.stack ?? '')?.[1] : undefined;
+function framesOf(error: unknown): string[] {
+  return error instanceof Error ? Array.from(error.stack?.matchAll(/^\s+at (.+)$/gm) ?? [], ([, frame]) => frame) : [];
+}
+
+function isInUsersFile(frame: string): boolean {
+  const own = ['dist', 'src', 'components', 'samples'].flatMap((folder) => {
+    const path = packagePath(folder, sep);
+    return [path, pathToFileURL(path).href];
+  });
+  return /\.[cm]?[jt]s:\d+/.test(frame) && ![...own, 'node_modules', 'node:'].some((part) => frame.includes(part));
+}
+
+/** The innermost frame in a plugin is usually all that its author needs. */
+function describeOrigin(error: unknown): string {
+  const frames = framesOf(error);
+  const frame = frames.find(isInUsersFile) ?? frames.at(0);
   return frame === undefined ? '' : `\nIt was thrown in ${frame}. Set NODE_DEBUG=gcnsim for the whole stack.`;
 }
 
@@ -49,7 +65,12 @@ export function reportFailure(error: unknown): ExitCode {
   };
   if (error instanceof InputError) return report(ExitCode.badInput, error.message);
   if (error instanceof SimulationError) return report(ExitCode.simulationFailed, error.message);
-  if (error instanceof ComponentError) return report(ExitCode.simulationFailed, error.message + describeOrigin(error));
+  if (error instanceof ComponentError)
+    return report(ExitCode.simulationFailed, error.message + describeOrigin(error.cause));
   if (error instanceof Interruption) return report(error.exitCode, error.message);
+  if (isInUsersFile(framesOf(error).at(0) ?? '')) {
+    const headline = 'A plugin failed outside simulated time, as in an async function or a timer of Node';
+    return report(ExitCode.simulationFailed, `${headline}: ${(error as Error).message}${describeOrigin(error)}`);
+  }
   return report(ExitCode.internalError, 'Internal error:', error);
 }

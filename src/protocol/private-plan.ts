@@ -108,7 +108,9 @@ function alignDown(value: number, alignment: number): number {
 }
 
 function checkShares(shares: readonly PrivateShare[], privateBytes: number): void {
-  const wellFormed = shares.every(({ home, bytes }) => privateHomes.includes(home) && bytes >= 0 && bytes % 4 === 0);
+  const isShare = ({ home, bytes }: PrivateShare): boolean =>
+    privateHomes.includes(home) && bytes >= 0 && bytes % 4 === 0;
+  const wellFormed = Array.isArray(shares) && shares.every(isShare);
   if (wellFormed && shares.reduce((sum, { bytes }) => sum + bytes, 0) === privateBytes) return;
   throw new SimulationError(
     `privateSegment.placement answered ${JSON.stringify(shares)} for ${privateBytes} private bytes. The shares must ` +

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { InputError } from '../engine/errors.ts';
+import { InputError, SimulationError } from '../engine/errors.ts';
 import type { Dimensions, LaunchRequest } from '../execution/launch.ts';
 import type { LaunchOptions } from './api.ts';
 import { volume } from './launch-geometry.ts';
@@ -40,7 +40,8 @@ export function divideLaunch(
   for (let index = 0; index < launch.workGroupCount; index++) {
     const part = partition.partOf(index, launch);
     if (part in indices) indices[part].push(index);
-    else throw new InputError(`commandProcessor.partition chose part ${inspect(part)}, of 0 to ${gpus.length - 1}.`);
+    else
+      throw new SimulationError(`commandProcessor.partition chose part ${inspect(part)}, of 0 to ${gpus.length - 1}.`);
   }
   return gpus.flatMap((gpu, part) => (indices[part].length > 0 ? partOf(gpu, Uint32Array.from(indices[part])) : []));
 }

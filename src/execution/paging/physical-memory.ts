@@ -66,7 +66,7 @@ export class PhysicalMemory {
     const frame = physicalAddress(location, offset);
     if (!(offset >= 0 && offset % sizeBytes === 0 && locationOf(frame) === location)) {
       throw new RangeError(
-        `a frame's offset must be a multiple of ${sizeBytes} below ${LOCATION_BYTES}, not ${offset}`,
+        `driver.frames: a frame's offset must be a multiple of ${sizeBytes} below ${LOCATION_BYTES}, not ${offset}`,
       );
     }
     return frame;

@@ -30,6 +30,8 @@ export class TraceFile {
   private isOpen: boolean = true;
   private isEmpty: boolean = true;
   private readonly isFiltered: boolean;
+  /** Types and kernels cannot be checked before the run, so these are the filter's that no message has had yet. */
+  private readonly unseen: Set<string | undefined>;
   readonly file: string;
 
   constructor({ file, ...filter }: TraceOptions) {
@@ -41,6 +43,7 @@ export class TraceFile {
     this.file = file;
     this.filter = new MessageFilter(filter);
     this.isFiltered = Object.values(filter).some((value) => value !== undefined);
+    this.unseen = new Set([...(filter.types ?? []), ...(filter.kernels ?? [])]);
     this.output = new TraceOutput(file);
     this.writer = createWriter(this.output);
   }
@@ -56,6 +59,7 @@ export class TraceFile {
 
   write(message: TracedMessage): void {
     this.isEmpty = false;
+    if (this.unseen.size > 0) for (const name of [message.type, message.kernel]) this.unseen.delete(name);
     try {
       this.writer.write(message);
     } catch (error) {
@@ -68,11 +72,16 @@ export class TraceFile {
     try {
       if (!this.isOpen) return;
       this.writer.finish();
-      // Types and kernels cannot be checked before the run.
-      if (this.isEmpty && this.isFiltered) console.error(`${this.file} has no messages, since none fits its filter.`);
+      this.warnOfGaps();
     } finally {
       this.abandon();
     }
+  }
+
+  private warnOfGaps(): void {
+    const { file, unseen } = this;
+    if (this.isEmpty && this.isFiltered) console.error(`${file} has no messages, since none fits its filter.`);
+    else if (unseen.size > 0) console.error(`${file} has no messages for its filter's ${[...unseen].join(', ')}.`);
   }
 
   private abandon(): void {

@@ -75,6 +75,12 @@ describe('trace files', () => {
     );
   });
 
+  it('come with a warning of a type or kernel in the filter that no message had', () => {
+    const options = ['--trace', 'c.pb', '--trace-type', 'Read,Wirte', '--trace-kernel=relu', '--trace-kernel=rleu'];
+    const { stderr } = gcnsim(['run', 'relu', '--param', 'length=64', ...options], { cwd: folder.path() });
+    expect(stderr).to.equal("c.pb has no messages for its filter's Wirte, rleu.\n");
+  });
+
   it('keep only what passes a filter', async () => {
     const file = folder.path('some.pb');
     const { messages } = await run({
