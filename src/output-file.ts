@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { InputError } from './engine/errors.ts';
 
 function cannotWrite(file: string, what: string, cause: unknown): InputError {
@@ -9,8 +9,20 @@ function cannotWrite(file: string, what: string, cause: unknown): InputError {
   );
 }
 
+/** The same for all paths that lead to one file, as through a link, whether or not it exists yet. */
+export function identityOf(file: string): string {
+  const path = resolve(file);
+  try {
+    const { dev, ino } = statSync(path, { bigint: true });
+    return `${dev}:${ino}`;
+  } catch {
+    return dirname(path) === path ? path : `${identityOf(dirname(path))}/${basename(path)}`;
+  }
+}
+
 /** Refuses, before a long run, a file that could not be written after it. `what` is such as "the report". */
 export function checkWritable(file: string, what: string): void {
+  if (file === '') throw new InputError(`The name of ${what} is empty. Name a file.`);
   try {
     accessSync(`${dirname(file)}/`, constants.W_OK);
     const existing = statSync(file, { throwIfNoEntry: false });

@@ -1,9 +1,9 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { extname, join, resolve } from 'node:path';
+import { extname, join } from 'node:path';
 import { parseTargetId } from '../code-object/processor.ts';
 import { InputError } from '../engine/errors.ts';
-import { checkWritable, writeAtomically } from '../output-file.ts';
+import { checkWritable, identityOf, writeAtomically } from '../output-file.ts';
 import { findClang, findLlvmTool, INSTALL_CLANG, type Clang } from './clang.ts';
 import { findDeviceLibraries, hipInstallationFlags } from './device-libraries.ts';
 import { runProgram } from './programs.ts';
@@ -31,11 +31,6 @@ export interface CompileResult {
   readonly bytes: Uint8Array;
   /** The compiler's warnings, or an empty string. */
   readonly warnings: string;
-}
-
-/** The compiler rejected the source, as opposed to the toolchain being incomplete. */
-export class CompileError extends InputError {
-  override readonly name: string = 'CompileError';
 }
 
 const LANGUAGES: Readonly<Record<string, Language | undefined>> = {
@@ -135,7 +130,7 @@ class Compilation {
     const { source, target } = this.options;
     const message = `${source}: ${this.clang.versionText} cannot compile it for ${target}:\n${stderr.trimEnd()}`;
     const incomplete = /unable to execute command: Executable|invalid target ID|No available targets/.test(stderr);
-    throw incomplete ? new InputError(`${message}\n${INSTALL_CLANG}`) : new CompileError(message);
+    throw new InputError(incomplete ? `${message}\n${INSTALL_CLANG}` : message);
   }
 }
 
@@ -144,7 +139,7 @@ export async function compile(options: CompileOptions): Promise<CompileResult> {
   const { source, output } = options;
   const language = languageOf(source);
   parseTargetId(options.target);
-  if (output !== undefined && resolve(output) === resolve(source)) {
+  if (output !== undefined && identityOf(output) === identityOf(source)) {
     throw new InputError(
       `${output}: the output would overwrite the source. Choose another name, such as kernel.hsaco.`,
     );

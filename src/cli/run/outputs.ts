@@ -1,7 +1,6 @@
-import { resolve } from 'node:path';
 import { InputError } from '../../engine/errors.ts';
 import { checkReportFile } from '../../observe/report/write-report.ts';
-import { checkWritable } from '../../output-file.ts';
+import { checkWritable, identityOf } from '../../output-file.ts';
 import type { Job } from './job.ts';
 import type { RunOptions } from './run-options.ts';
 
@@ -10,14 +9,16 @@ export function checkOutputs(
   jobs: readonly Job[],
   { config, report = [], trace = [], instructionTrace, statsSeries, longRun }: RunOptions,
 ): void {
-  const uses = new Map(jobs.flatMap((job) => job.inputFiles.map((file) => [resolve(file), `an input of ${job.name}`])));
-  if (config !== undefined) uses.set(resolve(config), 'the config');
-  if (longRun.restore !== undefined) uses.set(resolve(longRun.restore), 'the checkpoint to restore');
+  const uses = new Map(
+    jobs.flatMap((job) => job.inputFiles.map((file) => [identityOf(file), `an input of ${job.name}`])),
+  );
+  if (config !== undefined) uses.set(identityOf(config), 'the config');
+  if (longRun.restore !== undefined) uses.set(identityOf(longRun.restore), 'the checkpoint to restore');
   const claim = (file: string, use: string): void => {
-    const earlier = uses.get(resolve(file));
-    if (earlier) throw new InputError(`${file}: ${use} would overwrite ${earlier}. Choose another name.`);
     checkWritable(file, use);
-    uses.set(resolve(file), use);
+    const earlier = uses.get(identityOf(file));
+    if (earlier) throw new InputError(`${file}: ${use} would overwrite ${earlier}. Choose another name.`);
+    uses.set(identityOf(file), use);
   };
   for (const job of jobs) for (const file of job.outputFiles) claim(file, `a buffer that ${job.name} saves`);
   for (const file of report) {

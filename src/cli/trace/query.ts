@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
 import { suggest } from '../../declaration/suggest.ts';
 import { InputError } from '../../engine/errors.ts';
 import { followMessage } from '../../observe/trace/causality.ts';
@@ -9,6 +8,7 @@ import { formatDiagram, formatLine, formatMermaid } from '../../observe/trace/te
 import { openTraceFile } from '../../observe/trace/trace-file.ts';
 import type { TracedMessage } from '../../observe/trace/traced-message.ts';
 import { formatCounted } from '../../observe/format.ts';
+import { identityOf } from '../../output-file.ts';
 import { summarise } from './summary.ts';
 
 export interface Query {
@@ -64,8 +64,7 @@ function* passing(
 }
 
 function convert(messages: Iterable<TracedMessage>, file: string, output: string): number {
-  const [source, target] = [file, output].map((path) => statSync(path, { throwIfNoEntry: false }));
-  if (source && source.ino === target?.ino && source.dev === target.dev) {
+  if (identityOf(file) === identityOf(output)) {
     throw new InputError(`${output} is the trace that is being read. Choose another name.`);
   }
   const trace = openTraceFile(output);
