@@ -1,7 +1,9 @@
 import { basename, join } from 'node:path';
 import { abortOnSignals, ExitCode, type Interruption } from '../cli/exit-code.ts';
 import { printable } from '../code-object/printable.ts';
+import { InputError } from '../engine/errors.ts';
 import { formatCount, formatCounted } from '../observe/format.ts';
+import { checkWritable } from '../output-file.ts';
 import type { Executor } from './executor.ts';
 import { LocalExecutor, type LocalOptions } from './local-executor.ts';
 import { planSweep, type Point, type Run } from './plan.ts';
@@ -90,9 +92,11 @@ function summarise(sweep: Sweep, rows: readonly Row[], out: string): ExitCode {
 /** Runs the points that have no result yet, and writes the table of all of them, also after Ctrl-C. */
 export async function runSweep(file: string, options: SweepOptions): Promise<ExitCode> {
   const sweep = readSweep(file);
+  if (options.out === '') throw new InputError('--out is empty. Name a folder.');
   const folder = new SweepFolder(options.out);
   const unlock = folder.lock();
   try {
+    for (const name of ['results.csv', 'results.html']) checkWritable(folder.path(name), 'the results');
     if (sweep.combinations.length * sweep.variants.size > CONFIGS_WORTH_A_NOTICE)
       console.error('Checking every point.');
     const points = await planSweep(sweep, folder);

@@ -14,9 +14,9 @@ export interface Axis {
   valueOf(row: Row): string;
 }
 
-/** The time that a run's figures cover. Undefined unless it is ok. */
+/** The time that a run's figures cover. Undefined unless it is ok and was timed. */
 export function timeOf({ result }: Row): number | undefined {
-  if (result?.status !== 'ok') return undefined;
+  if (result?.status !== 'ok' || result.isFunctional) return undefined;
   return result.stats?.['measurement.ns'] ?? result.stats?.['fastForward.timedNs'] ?? result.simulatedNs;
 }
 

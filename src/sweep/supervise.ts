@@ -101,7 +101,8 @@ export async function superviseRun(
   };
 }
 
-function figuresOf({ simulatedNs, instructions, stats, sharing, measurement, fastForward }: Report): Partial<Result> {
+function figuresOf(report: Report): Partial<Result> {
+  const { mode, simulatedNs, instructions, stats, sharing, measurement, fastForward } = report;
   const extras = {
     ...(sharing && Object.fromEntries(Object.entries(sharing).map(([name, value]) => [`sharing.${name}`, value]))),
     ...(measurement && {
@@ -110,5 +111,10 @@ function figuresOf({ simulatedNs, instructions, stats, sharing, measurement, fas
     }),
     ...(fastForward && { 'fastForward.timedNs': fastForward.timedNs }),
   };
-  return { simulatedNs, instructions, stats: { ...extras, ...stats } };
+  return {
+    simulatedNs,
+    instructions,
+    stats: { ...extras, ...stats },
+    ...(mode === 'functional' && { isFunctional: true }),
+  };
 }

@@ -35,6 +35,10 @@ export function textOf(value: SourceValue): string {
 }
 
 function readValues(list: SourceValue): readonly SourceValue[] {
+  if (list.isMap) {
+    list.failAtKey('expected a list of values. Join nested keys with dots, as in l1v.size: [16KiB, 32KiB]');
+  }
+  if (!list.isList && /^[^(]*,/.test(list.text)) list.fail(`put a list in brackets: [${list.text}]`);
   const values = list.isList || list.isBlank ? list.items() : [list];
   if (values.length === 0) list.failAtKey('has no values. List some, as in [16KiB, 32KiB]');
   const seen = new Set<string>();

@@ -33,6 +33,8 @@ export interface Result {
   readonly simulatedNs?: number;
   readonly instructions?: number;
   readonly stats?: Stats;
+  /** A functional run's clock only counts instructions, and gives no speed-up. */
+  readonly isFunctional?: true;
   readonly wallSeconds?: number;
   readonly peakMemoryBytes?: number;
 }

@@ -37,6 +37,8 @@ describe('a sweep file', () => {
     'workloads: [[fir, { exec: [sh] }]]': 'only with other programs',
     'workloads: [fir]\nvarry: {}': 'Did you mean "vary"',
     'workloads: [fir]\nvary: { gpus: [] }': 'has no values',
+    'workloads: [fir]\nvary: { l1v: { size: [1k, 2k] } }': 'Join nested keys with dots',
+    'workloads: [fir]\nvary:\n  gpus: 1, 2': 'in brackets: [1, 2]',
     'workloads: [fir]\nvary: { gpus: [1, 1] }': '1 is listed twice',
     'workloads: [fir]\nvary: { gpus: [1] }\nvariants: { a: { gpus: 2 } }': '"vary" has this key too',
     'workloads: [fir]\nvariants: { stock: {} }\nbaseline: stok': 'Did you mean "stock"',

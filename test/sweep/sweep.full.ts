@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { expect } from 'chai';
 import { gcnsim, startGcnsim } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
@@ -108,6 +108,19 @@ variants: { stock: {}, '<b>slow': { clock: 500MHz } }`,
     expect(sweep('mistaken', 'workloads: [fir]', '--partition', 'a').stderr).to.contain('only with --executor slurm');
   });
 
+  it('starts nothing if its results cannot be written', () => {
+    folder.write('blocked/results.html/file', '');
+    const args = argsFor('blocked', 'workloads: [./good.yaml]');
+    expect(gcnsim(args).stderr).to.contain('results.html: cannot write the results (it is a folder)');
+    expect(existsSync(folder.path('blocked/runs'))).to.equal(false);
+    expect(gcnsim(args.with(-1, ''), { cwd: folder.path() }).stderr).to.contain('--out is empty');
+  });
+
+  it('gives no speed-up from the functional clock', () => {
+    sweep('untimed', 'workloads: [./good.yaml]\nvary: { clock: [1GHz, 2GHz] }\nflags: --mode functional');
+    expect(rowsOf('untimed').map(({ status, speedUp }) => status + speedUp)).to.deep.equal(['ok', 'ok']);
+  });
+
   it('gives each failure a row with its cause, and goes on', () => {
     const text = `workloads: [./wrong.yaml, ./faulty.yaml, { exec: [sh, -c, 'exit 3'] }, { exec: [sh, -c, 'kill -9 $PPID'] }, ./good.yaml]`;
     expect(sweep('failures', text).status).to.equal(3);
@@ -142,7 +155,10 @@ variants: { stock: {}, '<b>slow': { clock: 500MHz } }`,
       () => writeConfig('components: { cu: { count: 2 } }'),
     ];
     expect(changes.map((change) => (change(), run()))).to.deep.equal(['1', '0', '1', '1', '1']);
-    expect(rowsOf('reuse')[0].status).to.equal('ok');
+    const [{ status, run: last }] = rowsOf('reuse');
+    expect(status).to.equal('ok');
+    renameSync(folder.path('reuse'), folder.path('copied'));
+    expect(gcnsim(['config', 'show', folder.path(`copied/${last}/config.json`)]).status).to.equal(0);
   });
 
   it('runs from a snapshot of its config and plugins', () => {

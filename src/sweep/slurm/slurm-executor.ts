@@ -44,10 +44,11 @@ export class SlurmExecutor implements Executor {
     const { stop } = execution;
     const open = new Map(execution.runs.map((run) => [run.key, run]));
     const startMs = performance.now();
-    for (let failedQueries = 0; !stop.aborted;) {
+    let failedQueries: number | undefined;
+    while (!stop.aborted) {
       const states = await queryTasks(this.batches.map(({ name }) => name)).catch((error: unknown) => {
-        // A controller that does not answer has not lost the tasks.
-        if (this.submissions.size === 0 || ++failedQueries > MOST_FAILED_QUERIES) throw error;
+        // A controller that has stopped answering has not lost the tasks.
+        if (failedQueries === undefined || ++failedQueries > MOST_FAILED_QUERIES) throw error;
       });
       if (states) {
         failedQueries = 0;
