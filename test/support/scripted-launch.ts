@@ -1,7 +1,7 @@
 // A kernel launch whose waves follow a list of instructions and compute nothing, for tests of timing alone.
 import type { AccessPart, KernelLaunch, MemorySpace, WorkGroupNeeds } from 'gcnsim/component';
 
-export const CODE_ADDRESS = 0x1000_0000_0000;
+const CODE_ADDRESS = 0x1000_0000_0000;
 let lastInstructionId = 0;
 let lastWaveId = 0;
 let lastLaunchId = 0;

@@ -41,7 +41,7 @@ export function readDestination(reader: InstructionReader, code: number, opcode:
 }
 
 /** One bit for each source that passes the test. */
-export function sourceBits(opcode: Opcode, test: (type: OperandType) => boolean): number {
+function sourceBits(opcode: Opcode, test: (type: OperandType) => boolean): number {
   return opcode.sources.reduce((bits, type, position) => (test(type) ? bits | (1 << position) : bits), 0);
 }
 

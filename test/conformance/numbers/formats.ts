@@ -31,7 +31,7 @@ export function dyadic(value: Real): Dyadic {
 }
 
 /** The integer that `value / 2 ** unitExponent` rounds to. */
-export function roundToUnits({ significand, exponent }: Dyadic, unitExponent: number, rounding: Rounding) {
+function roundToUnits({ significand, exponent }: Dyadic, unitExponent: number, rounding: Rounding) {
   if (exponent >= unitExponent) return significand << BigInt(exponent - unitExponent);
   const dropped = BigInt(unitExponent - exponent);
   const floor = significand >> dropped;

@@ -26,7 +26,7 @@ function flushes(what: 'sources' | 'results', { denormals }: Model, format: Floa
   return !(what === 'sources' ? keepsSources : keepsResults)(mode, format);
 }
 
-export const elementsOf = (bits: bigint, { bits: width, count }: Pick<Operand, 'bits' | 'count'>) =>
+const elementsOf = (bits: bigint, { bits: width, count }: Pick<Operand, 'bits' | 'count'>) =>
   new Array(count).fill(bits).map((_, index) => field(bits, index * width, width));
 
 export const joined = (elements: readonly bigint[], width: number) =>

@@ -13,7 +13,7 @@ export const setUp = {
 };
 
 /** Per work-item. */
-export const PRIVATE_BYTES = 256;
+const PRIVATE_BYTES = 256;
 
 const repeat = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => line(index)).join('\n');

@@ -75,7 +75,7 @@ export interface Pattern {
 }
 
 /** The usual fast cases of a simulator, and the ways out of them. */
-export function patternsFor({ kind, bytes, dependsOnMode }: Access, route: Route): Pattern[] {
+function patternsFor({ kind, bytes, dependsOnMode }: Access, route: Route): Pattern[] {
   const size = 2 ** Math.ceil(Math.log2(bytes));
   const ascending = (lane: number) => lane * size;
   const shuffled = (lane: number) => ((lane * 37 + 11) % WAVEFRONT_LANES) * 2 * size;

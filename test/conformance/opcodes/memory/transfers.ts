@@ -3,7 +3,7 @@ import type { Access } from './access.ts';
 export type Half = 'low' | 'high';
 
 /** Puts 16 bits in one half of a register, and keeps the other. */
-export const intoHalf = (half: Half, register: bigint, bits: bigint) =>
+const intoHalf = (half: Half, register: bigint, bits: bigint) =>
   half === 'low' ? (register & ~0xffffn) | (bits & 0xffffn) : (register & 0xffffn) | ((bits & 0xffffn) << 16n);
 
 export function load(bytes: number, signed = false, half?: Half): Access {

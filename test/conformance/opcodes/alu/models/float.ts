@@ -29,7 +29,7 @@ const flushed = (format: FloatFormat, value: Real, rounding: Rounding) =>
 export const fused = ([a, b, c]: number[], { rounding }: Context) => sum(product(a, b), c, rounding);
 
 /** "Gives same result as ADD after MUL", and flushes denormals whatever MODE says. */
-export const unfused = ([a, b, c]: number[], { format, rounding }: Context) =>
+const unfused = ([a, b, c]: number[], { format, rounding }: Context) =>
   sum(flushed(format, product(a, b), rounding), c, rounding);
 
 const fma = (type: string, traits?: Traits) =>
