@@ -31,7 +31,7 @@ const SWITCH_COST = 1000;
  * The links that the config has drawn, and the routes over them. Any other component between stations, such as a
  * plugin's, is part of a link if it leads to one station, and is taken for a switch if it leads to several.
  */
-class Topology {
+export class Topology {
   private readonly stations: Map<string, Station> = new Map();
   /** By destination, the cost from each station. */
   private readonly costs: Map<MemoryLocation, Map<string, number>> = new Map();
