@@ -10,6 +10,7 @@ clock: 2100MHz # product specification
 memory: 128GiB # ROCm
 host:
   launchTime: 2300ns # fitted: the rate of short launches in a row (HIP times)
+  recordTime: 2500ns # fitted: with a launch, the least time between two events (HIP times)
 
 groups:
   die:
@@ -17,13 +18,13 @@ groups:
 
 components:
   dma:
-    latency: 2us # fitted: small copies within the GPU (HIP times)
-    hostLatency: 7us # fitted: small copies from the host (HIP times)
+    latency: 1800ns # fitted: ROCm runs a fill or a copy within the GPU as a kernel, so it is a short one's (HIP times)
+    hostLatency: 6500ns # fitted: small copies from the host (HIP times)
     deviceBandwidth: 3900GB/s # fitted: large copies within the GPU (HIP times)
   commandProcessor:
-    packetLatency: 500ns # fitted: short kernels (HIP times)
+    packetLatency: 900ns # fitted: short kernels (HIP times)
     completionLatency: 300ns # the same
-    barrierLatency: 1200ns # estimate
+    barrierLatency: 500ns # estimate
   dispatcher:
     workGroupCycles: 1 # fitted: many work-groups of one wave (HIP times). It stands for a dispatcher on each die
     waveCycles: 0.17 # estimate: a wave in each cycle on each die
@@ -38,9 +39,16 @@ components:
     vectorCycles:
       addF64: 4 # product specification: the peak in f64 is that of unpacked f32
       multiplyF64: 4 # the same
+      convertF64: 4 # LLVM's scheduling model of gfx940
+      transcendentalF64: 16 # the same
+      integerMultiply: 4 # the same
+      integer64: 4 # the same
+    fetchAhead: 32 # fitted: a long loop in one wave waits for no fetch (HIP times)
 
   l1v:
     size: 32KiB # ROCm
+    ways: 16 # fitted, with setMapping: 192 rows of a matrix stay in it, and 256 do not (HIP times)
+    setMapping: xor-hash
     lineSize: 128 # product specification
     bankBytesPerCycle: 128 # estimate: a line per cycle
     missOn: [scc, slc] # LLVM: sc1 and nt miss, and sc0 alone stays within the compute unit
@@ -60,6 +68,7 @@ components:
   crossbar:
     in: die
     latencyCycles: 8 # estimate: its share of an L2 hit
+    upperBytesPerCycle: 44 # RRZE: 27.5 TB/s from the L2s of an MI300X, whose 304 compute units are the same
     lowerBytesPerCycle: 2048 # estimate: a line per cycle for each L2 bank
 
   l2:
@@ -72,7 +81,7 @@ components:
     missOn: [scc] # estimate: other dies must see it
     streamOn: [slc] # LLVM: nt marks data that is used once
     latencyCycles: 69 # fitted: 213 cycles for a hit (RRZE)
-    invalidateAt: agent # estimate: the dies do not share it
+    invalidateAt: never # LLVM: probes keep the lines of the GPU's own memory coherent, and fences leave them
     writeBackAt: agent # LLVM
 
   fabric:
