@@ -55,7 +55,7 @@ describe('conformance', () => {
       ],
       [
         'each type',
-        'got 2 replies',
+        'replied twice',
         ({ up }) => ({ answer: (request) => [1, 2].map(() => up.reply(request, new MemoryReply(request))) }),
       ],
       [
