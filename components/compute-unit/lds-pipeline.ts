@@ -26,7 +26,7 @@ export class LdsPipeline {
     ports.lds.messages.subscribe(({ request }) => {
       const operation = request.state as Operation;
       const doneCycle = clock.cycle + parameters.responseCycles;
-      if (request.origin.instruction !== undefined) ldsLatency.record(doneCycle - operation.issueCycle);
+      if (operation.isInstruction) ldsLatency.record(doneCycle - operation.issueCycle);
       operation.answer(doneCycle, listener);
     });
   }

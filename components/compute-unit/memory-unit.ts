@@ -30,7 +30,7 @@ export class MemoryUnit {
   start(wave: ResidentWave, access: MemoryAccess = NO_ACCESS, cycle: number): number {
     const { instruction } = wave.cost;
     const { unit, memory } = instruction;
-    const operation = new Operation(wave, cycle);
+    const operation = new Operation(wave, cycle, true);
     // An instruction that sends nothing, because no lane is active or it touches no memory, still takes this long.
     operation.doneCycle += this.responseCycles;
     if (instruction.countsOnVmcnt) wave.vmcnt.add(operation);
@@ -65,7 +65,7 @@ export class MemoryUnit {
       addressedCycle = vector.send(operation, requestTypeOf(memory), origin, issueCycle);
     }
     // A flat instruction is on lgkmcnt until its addresses are known, and its lanes that reach the LDS are done.
-    const ldsOperation = instruction.countsOnLgkmcnt ? new Operation(wave, issueCycle) : operation;
+    const ldsOperation = instruction.countsOnLgkmcnt ? new Operation(wave, issueCycle, true) : operation;
     if (ldsOperation !== operation) {
       ldsOperation.doneCycle = addressedCycle;
       wave.lgkmcnt.add(ldsOperation);

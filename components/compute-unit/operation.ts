@@ -14,6 +14,8 @@ export class Operation {
   constructor(
     readonly wave: ResidentWave,
     readonly issueCycle: number,
+    /** Otherwise it moves spilled registers. */
+    readonly isInstruction: boolean,
   ) {
     this.doneCycle = issueCycle;
   }

@@ -81,8 +81,8 @@ export class PrivateMemory {
     const { launch } = wave.tenant;
     statistics.registerSpills.addFor(launch, spills.length);
     statistics.registerFills.addFor(launch, fills.length);
-    if (fills.length > 0) this.transfer((wave.fill = new Operation(wave, cycle)), 'load', fills, cycle);
-    if (spills.length > 0) this.transfer((wave.spills ??= new Operation(wave, cycle)), 'store', spills, cycle);
+    if (fills.length > 0) this.transfer((wave.fill = new Operation(wave, cycle, false)), 'load', fills, cycle);
+    if (spills.length > 0) this.transfer((wave.spills ??= new Operation(wave, cycle, false)), 'store', spills, cycle);
   }
 
   private transfer(operation: Operation, memory: MemoryOperation, rows: readonly number[], cycle: number): void {

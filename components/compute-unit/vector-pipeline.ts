@@ -106,7 +106,7 @@ export class VectorMemoryPipeline {
       this.returnFreeCycle = Math.max(doneCycle, this.returnFreeCycle) + operation.returnCycles;
       doneCycle = Math.ceil(this.returnFreeCycle);
     }
-    if (request.origin.instruction !== undefined) this.latency.record(doneCycle - operation.issueCycle);
+    if (operation.isInstruction) this.latency.record(doneCycle - operation.issueCycle);
     operation.answer(doneCycle, this.listener);
   }
 

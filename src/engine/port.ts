@@ -41,44 +41,53 @@ export interface ConnectionOptions {
  * is sent until it has been handled. Each connection has slots of its own, so no sender can starve another.
  */
 export class Connection<Out extends Message = Message> {
-  /** Its position in `port.connections`. */
-  readonly index: number;
-  /** @internal */
-  readonly owner: string;
   /** How many more messages the other end can take. */
-  freeSlots: number = 0;
-  /** How many messages this end holds. */
-  held: number = 0;
+  freeSlots: number;
   /** At a requester's end, how many of its requests have no reply yet. */
-  unanswered: number = 0;
-  private far: Connection = this;
-  private readonly port: Port;
+  unanswered: number;
+  private far: Connection;
   private readonly engine: Engine;
   private readonly clock: Clock;
+  /** Both ends share a clock, and the connection adds no latency. */
+  private readonly isDirect: boolean;
   // A run is bound by the host's cache misses, so what a message needs of the port is copied here.
   private readonly isRequester: boolean;
   private readonly noticeTypes: readonly string[] | undefined;
-  private deliver: ((message: Message) => void) | undefined = undefined;
-  private tap: ((transfer: Transfer) => void) | undefined = undefined;
+  private deliver: ((message: Message) => void) | undefined;
+  private tap: ((transfer: Transfer) => void) | undefined;
+  /** Its position in `port.connections`. */
+  readonly index: number;
+  /** How many messages this end holds. */
+  held: number;
+  /** @internal */
+  readonly owner: string;
+  private readonly port: Port;
   private readonly latencyPs: number;
-  private wake: Timer | undefined = undefined;
+  private wake: Timer | undefined;
 
-  private constructor(port: Port, latencyPs: number) {
-    this.index = (port.connections as Connection[]).push(this) - 1;
-    this.owner = port.owner.label ?? port.owner.path;
-    this.port = port;
+  /** V8 lays fields out as they are assigned, so those that every message needs come first. */
+  private constructor(port: Port, peer: Port, latencyPs: number) {
+    this.freeSlots = this.unanswered = 0;
+    this.far = this;
     this.engine = port.owner.engine;
     this.clock = port.owner.clock;
+    this.isDirect = peer.owner.clock === this.clock && latencyPs === 0;
     this.isRequester = port.role === 'requester';
     this.noticeTypes = port.protocol.unanswered;
+    this.deliver = this.tap = undefined;
+    this.index = (port.connections as Connection[]).push(this) - 1;
+    this.held = 0;
+    this.owner = port.owner.label ?? port.owner.path;
+    this.port = port;
     this.latencyPs = latencyPs;
+    this.wake = undefined;
     this.noteSubscribers();
   }
 
   /** @internal */
   static join(requester: Port, responder: Port, { latencyPs = 0, capacity }: ConnectionOptions = {}): void {
-    const near = new Connection(requester, latencyPs);
-    const far = new Connection(responder, latencyPs);
+    const near = new Connection(requester, responder, latencyPs);
+    const far = new Connection(responder, requester, latencyPs);
     near.far = far;
     far.far = near;
     near.freeSlots = capacity ?? responder.capacity;
@@ -99,9 +108,7 @@ export class Connection<Out extends Message = Message> {
     const { engine, clock, far } = this;
     if (this.freeSlots <= 0 || message.id !== 0) throw this.refusal(message);
     let arrivalPs = clock.timeOf(clock.cycle + Math.ceil(delayCycles));
-    if (far.clock !== clock || this.latencyPs !== 0) {
-      arrivalPs = far.clock.timeOf(far.clock.cycleAt(arrivalPs + this.latencyPs));
-    }
+    if (!this.isDirect) arrivalPs = far.clock.timeOf(far.clock.cycleAt(arrivalPs + this.latencyPs));
     const role = this.roleOf(message);
     if (role === 'request') this.unanswered++;
     else if (role === 'reply') this.noteReply(message);
