@@ -16,6 +16,8 @@ import { Routines } from './routines/routines.ts';
 import { Store } from './store.ts';
 import { type Granularity, Translation } from './translate/translation.ts';
 import { VectorLiveness } from './translate/vector-liveness.ts';
+import { fixedPlace } from './wasm/inputs.ts';
+import { Outliner } from './wasm/outliner.ts';
 
 export interface ProcessState {
   readonly id: number;
@@ -54,6 +56,7 @@ export class Executor {
   launchCount: number = 0;
   waveCount: number = 0;
   private readonly routines: Routines = new Routines(this.store, new MemoryServices(this.store, () => this.running!));
+  private readonly outliner: Outliner = new Outliner(this.store.memory, fixedPlace(Fixed.passedLocals));
   private readonly registry: LoadedInstruction[] = [];
   private readonly translations: Map<string, Translations> = new Map();
   private running: ExecutingWave | undefined = undefined;
@@ -74,6 +77,7 @@ export class Executor {
         file,
         windowCache: process.windowCache,
         routines: this.routines,
+        outliner: this.outliner,
         readCycles: (position) => this.cycleAt(position),
         readRealTime: (position) => Math.floor((this.cycleAt(position) * this.cyclePs()) / REAL_TIME_TICK_PS),
       });

@@ -61,8 +61,6 @@ export const Fixed = {
   executed: 8,
   /** How many entries of `parts` the running instruction has filled. */
   partCount: 12,
-  /** Four dwords: a quad's offsets, while its lanes are served one by one. */
-  quadOffsets: 16,
   /** Four vectors that are never written. */
   zeros: vectorAt(0),
   /** Four vectors that are never read. */
@@ -75,15 +73,19 @@ export const Fixed = {
   staged: vectorAt(11),
   /** Two vectors: a copy of address registers that the instruction itself overwrites. */
   savedAddresses: vectorAt(15),
+  /** Where each lane of the running access reaches, from a common base. */
+  laneOffsets: vectorAt(17),
   /** The recorded parts of an access: see `PartField`. */
-  parts: vectorAt(17),
+  parts: vectorAt(18),
   /** `LOADED_VECTORS` vectors: what loads have brought, until a loop over the lanes takes it. */
   loaded: 2 ** 14,
   /** A dword for each routine that is built on first use, which is 1 from then on. */
   routinesBuilt: 2 ** 15,
+  /** The locals that a block hands to code that rarely runs: see `Outliner`. */
+  passedLocals: 2 ** 15 + 2 ** 12,
 } as const;
 
-export const LOADED_VECTORS = 32;
+export const LOADED_VECTORS = 64;
 
 /** One part of a recorded access: four dwords, a byte for each lane, and an f64 for each address. */
 export const PartField = { space: 0, bytesPerLane: 4, count: 8, stepBytes: 12, lanes: 64, addresses: 128 } as const;

@@ -17,7 +17,7 @@ import {
 import { atomics } from '../../isa/semantics/atomics.ts';
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../layout.ts';
-import type { FunctionWriter } from '../wasm/function-writer.ts';
+import type { FunctionWriter, Label } from '../wasm/function-writer.ts';
 import {
   type Place,
   broadcast,
@@ -51,6 +51,10 @@ export const keyOf = (access: LaneAccess): string =>
 const dwordsOf = ({ sizeBytes }: LaneAccess): number[] =>
   Array.from({ length: Math.ceil(sizeBytes / 4) }, (_, at) => at);
 const QUAD_LANES = [0, 1, 2, 3];
+const ALL_LANES_HOLD = broadcast(constant(bool, 1));
+
+const areAdjacent = (offsets: Value): Value =>
+  equal(offsets, add(shuffleQuads(offsets, offsets, [0, 0, 0, 0]), quadConstant([0, 4, 8, 12])));
 
 /**
  * Moves data between memory and vectors, for the routines of every memory space. `vectors` holds the addresses of the
@@ -66,20 +70,11 @@ export class LaneAccessWriter {
 
   /** Serves the valid ones among `lanes`, from the lowest, and returns the rest. */
   serve(lanes: Value, reach: Reach): Value {
-    const { code, loop } = this;
+    const { code } = this;
     const missed = code.keep(constant(u64, 0));
-    loop.forEachQuad(lanes, (active) => {
-      const [offsets, served] = code.keepAll([reach.offsets, and(packLaneBits(reach.valid), active)], true);
-      const oneByOne = (): void => {
-        loop.addLanes(missed, xor(active, served));
-        code.storeQuad(fixedPlace(Fixed.quadOffsets), offsets);
-        forEachBit(code, served, (lane) => {
-          const offset = convert(u64, load(laneIn(fixedPlace(Fixed.quadOffsets), lane)));
-          this.serveLane(code.keep(add(reach.base, offset)), lane, reach.dwordStride);
-        });
-      };
-      if (this.access.kind === 'atomic') oneByOne();
-      else code.when(equal(served, 0xf), () => this.serveQuad({ ...reach, offsets }), oneByOne);
+    code.block((done) => {
+      if (this.access.kind !== 'atomic') code.when(equal(lanes, -1), () => this.serveAllIfValid(reach, done));
+      this.serveSome(lanes, reach, missed);
     });
     return missed;
   }
@@ -111,7 +106,7 @@ export class LaneAccessWriter {
     const { code, loop, access } = this;
     const strided = (): void => {
       const [address, distance] = code.keepAll([first, convert(u64, step)], true);
-      loop.forEachQuad(constant(u64, -1), () => {
+      loop.forAllQuads(() => {
         const addresses = QUAD_LANES.map(() => {
           const current = code.keep(address);
           code.assign(address, add(address, distance));
@@ -147,6 +142,49 @@ export class LaneAccessWriter {
     this.loop.run(lanes, writes);
   }
 
+  /** Checks all lanes first, so that the loop that moves their data has no branches. Leaves for `done` if it has run. */
+  private serveAllIfValid({ base, offsets, valid, dwordStride }: Reach, done: Label): void {
+    const { code, loop } = this;
+    const [allValid, allAdjacent] = code.keepAll([ALL_LANES_HOLD, ALL_LANES_HOLD], true);
+    const place = loop.currentQuad(fixedPlace(Fixed.laneOffsets));
+    loop.forAllQuads(() => {
+      const [found, stillValid, stillAdjacent] = code.keepAll(
+        [offsets, and(allValid, valid), and(allAdjacent, areAdjacent(offsets))],
+        true,
+      );
+      code.storeQuad(place, found);
+      code.assign(allValid, stillValid);
+      code.assign(allAdjacent, stillAdjacent);
+    });
+    const addressOf = (lane: number): Value => add(base, convert(u64, load(placeAfter(place, 4 * lane))));
+    code.when(equal(packLaneBits(allValid), 0xf), () => {
+      this.serveQuads(allAdjacent, addressOf, dwordStride, (serveQuad) => loop.forAllQuads(serveQuad));
+      code.jump(done);
+    });
+  }
+
+  /** Adds the lanes that are not valid to the local `missed`. */
+  private serveSome(lanes: Value, reach: Reach, missed: Value): void {
+    const { code, loop } = this;
+    const { base, dwordStride } = reach;
+    const place = fixedPlace(Fixed.laneOffsets);
+    loop.forEachQuad(lanes, (active) => {
+      const [offsets, served] = code.keepAll([reach.offsets, and(packLaneBits(reach.valid), active)], true);
+      const oneByOne = (): void => {
+        loop.addLanes(missed, xor(active, served));
+        code.storeQuad(place, offsets);
+        forEachBit(code, served, (lane) =>
+          this.serveLane(code.keep(add(base, convert(u64, load(laneIn(place, lane))))), lane, dwordStride),
+        );
+      };
+      const addressOf = (lane: number): Value => add(base, convert(u64, laneOf(offsets, lane)));
+      const wholeQuad = (): void =>
+        this.serveQuads(areAdjacent(offsets), addressOf, dwordStride, (serveQuad) => serveQuad());
+      if (this.access.kind === 'atomic') oneByOne();
+      else code.when(equal(served, 0xf), wholeQuad, oneByOne);
+    });
+  }
+
   private register(vector: number, dword: number): Place {
     return this.loop.currentQuad(placeAt(this.vectors[vector], dword * VECTOR_BYTES));
   }
@@ -180,14 +218,18 @@ export class LaneAccessWriter {
     else this.code.store(inMemory, load(inVector), sizeBytes);
   }
 
-  private serveQuad({ base, offsets, dwordStride }: Reach): void {
+  /** Picks the way to serve whole quads, and has `repeat` apply it. `addressOf` takes a lane of the current quad. */
+  private serveQuads(
+    adjacent: Value,
+    addressOf: (lane: number) => Value,
+    dwordStride: number,
+    repeat: (serveQuad: () => void) => void,
+  ): void {
     const { code, access } = this;
     const dwords = dwordsOf(access);
-    const addressOf = (lane: number): Value => add(base, convert(u64, laneOf(offsets, lane)));
     const scattered = (): void => this.serveScattered(code.keepAll(QUAD_LANES.map(addressOf), true), dwordStride);
-    if (access.sizeBytes < 4 || (dwords.length > 1 && dwordStride === 4)) return scattered();
+    if (access.sizeBytes < 4 || (dwords.length > 1 && dwordStride === 4)) return repeat(scattered);
 
-    const adjacent = equal(offsets, add(shuffleQuads(offsets, offsets, [0, 0, 0, 0]), quadConstant([0, 4, 8, 12])));
     const together = (): void => {
       const first = code.keep(addressOf(0));
       for (const dword of dwords) {
@@ -196,7 +238,11 @@ export class LaneAccessWriter {
         code.storeQuad(to, loadQuad(from));
       }
     };
-    code.when(equal(packLaneBits(adjacent), 0xf), together, scattered);
+    code.when(
+      equal(packLaneBits(adjacent), 0xf),
+      () => repeat(together),
+      () => repeat(scattered),
+    );
   }
 
   private serveScattered(addresses: Value[], dwordStride: number): void {

@@ -7,6 +7,7 @@ import type { RegisterFile } from '../../isa/instruction-traits.ts';
 import type { Routine, Routines } from '../routines/routines.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
+import type { Outliner } from '../wasm/outliner.ts';
 import type { ProgramInstruction } from '../wavefront.ts';
 import { Registers } from './registers.ts';
 import { ALL_REGISTERS, type RegisterSet, registerSetOf } from './vector-liveness.ts';
@@ -17,6 +18,7 @@ export interface BlockContext {
   readonly file: RegisterFile;
   readonly windowCache: number;
   readonly routines: Routines;
+  readonly outliner: Outliner;
   /** The count of `s_memtime` at an instruction of the running block, and that of `s_memrealtime`. */
   readonly readCycles: (position: number) => number;
   readonly readRealTime: (position: number) => number;
@@ -46,7 +48,7 @@ export class BlockWriter {
   ) {
     this.target = context.target;
     this.wave = code.keep(convert(u64, code.parameters[0]));
-    this.registers = new Registers(code, this.wave, context.file, {
+    this.registers = new Registers(code, context.outliner, this.wave, context.file, {
       mask: (index) => context.mayRead(this.instruction, index),
       vectors: () => this.neededAt(this.instruction.address) | registerSetOf(this.instruction.vgprsWritten),
     });

@@ -5,12 +5,10 @@ import { type RegisterFile, fileIndexOf } from '../../isa/instruction-traits.ts'
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, VECTOR_BYTES, type VectorWrite } from '../wasm/lane-loop.ts';
+import type { Outliner } from '../wasm/outliner.ts';
 import { ScalarRegisters } from './scalar-registers.ts';
 import { SpacedRegisters } from './spaced-registers.ts';
 import { type RegisterSet, hasRegister } from './vector-liveness.ts';
-
-/** More writes than this in one loop would only spill the host's registers. */
-const MOST_PENDING_WRITES = 32;
 
 /** What may still be read, from the instruction being written on. */
 export interface Liveness {
@@ -33,17 +31,17 @@ export class Registers {
   private readonly otherWrites: VectorWrite[] = [];
   /** By the first of the two scalar registers that they go to, bools. */
   private readonly masks: Map<number, Value> = new Map();
-  private pendingWrites: number = 0;
   /** How many of `Fixed.loaded` the pending values may read. */
   private loadedVectors: number = 0;
 
   constructor(
     code: FunctionWriter,
+    outliner: Outliner,
     private readonly wave: Value,
     readonly file: RegisterFile,
     private readonly live: Liveness,
   ) {
-    this.loop = new LaneLoop(code);
+    this.loop = new LaneLoop(code, outliner);
     this.scalars = new ScalarRegisters(code, wave);
     this.spaced = new SpacedRegisters(code, wave);
   }
@@ -109,7 +107,6 @@ export class Registers {
     const index = fileIndexOf(this.file, operand) + dword;
     this.vectors.set(index, bitcast(u32, value));
     this.writtenVectors.add(index);
-    this.pendingWrites++;
   }
 
   /** Writes a vector that is no register, or is one with a computed index. Nothing reads the value before `flush`. */
@@ -141,7 +138,7 @@ export class Registers {
   /** Takes the indices of the vector registers that it has written, in whatever way. */
   endInstruction(written: readonly number[]): void {
     this.spaced.forget(written.filter((index) => !this.writtenVectors.has(index)));
-    if (this.pendingWrites >= MOST_PENDING_WRITES || this.masks.has(ScalarRegister.exec)) this.flush();
+    if (this.masks.has(ScalarRegister.exec)) this.flush();
   }
 
   /** Computes what is pending, in the active lanes or in the u64 `lanes`. */
@@ -168,7 +165,7 @@ export class Registers {
     masks.clear();
     this.spaced.progressions.clear();
     this.writtenVectors.clear();
-    this.otherWrites.length = this.pendingWrites = this.loadedVectors = 0;
+    this.otherWrites.length = this.loadedVectors = 0;
   }
 
   /** Puts every register in memory, and assumes nothing of them afterwards. */

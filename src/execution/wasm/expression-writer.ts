@@ -80,7 +80,7 @@ export class ExpressionWriter implements QuadSource {
     const { code } = this;
     if (value.operator === 'constant') return writeScalarConstant(code, value);
     const input = value.operator === 'input' ? (value.detail as Input) : undefined;
-    if (input?.source === 'local') return void code.byte(Op.localGet).unsigned(input.index);
+    if (input?.source === 'local') return void code.byte(Op.localGet).unsigned(code.indexOf(input));
     const node = this.nodes.get(value)!;
     if (this.recall(node, SCALAR)) return;
     if (node.substitute) {
@@ -104,7 +104,7 @@ export class ExpressionWriter implements QuadSource {
   pushQuad(value: Value, part: number, keep: boolean = false): void {
     const { code } = this;
     const input = value.operator === 'input' ? (value.detail as Input) : undefined;
-    if (input?.source === 'local' && value.varying) return void code.byte(Op.localGet).unsigned(input.index);
+    if (input?.source === 'local' && value.varying) return void code.byte(Op.localGet).unsigned(code.indexOf(input));
     const node = this.nodes.get(value)!;
     if (!value.varying) {
       if (this.recall(node, 0)) return;

@@ -1,6 +1,6 @@
 import { type Term, Value, type ValueType, constant } from '../../isa/builder/index.ts';
 import { ExpressionWriter } from './expression-writer.ts';
-import { type Input, type Place, local } from './inputs.ts';
+import { type LocalInput, type Place, isLocal, local } from './inputs.ts';
 import { InstructionWriter } from './instruction-writer.ts';
 import type { Callable, ModuleWriter, Signature } from './module-writer.ts';
 import { ExtendedOp, Op, SimdOp, scalarType, storeOps } from './opcodes.ts';
@@ -41,6 +41,11 @@ export class FunctionWriter {
     return local(type, this.code.takeLocal(varying ? 'v128' : scalarType(type.carrier)), varying);
   }
 
+  /** Lets values that were made for another function be used here. Its scalar local starts as 0. */
+  adopt({ type, detail }: Value): void {
+    this.code.adoptedLocals.set(detail as LocalInput, this.code.takeLocal(scalarType(type.carrier)));
+  }
+
   assign(variable: Value, value: Term): void {
     this.assignAll([variable], [value instanceof Value ? value : constant(variable.type, value)], true);
   }
@@ -52,8 +57,7 @@ export class FunctionWriter {
 
   /** Like `keep`, but a constant stays one, so that what is built from it can still fold. */
   pin(value: Value): Value {
-    const isLocal = value.operator === 'input' && (value.detail as Input).source === 'local';
-    return isLocal || value.operator === 'constant' ? value : this.keep(value);
+    return isLocal(value) || value.operator === 'constant' ? value : this.keep(value);
   }
 
   /** Evaluates values together, so that they share work. Unless `exact`, their guards take the plain form. */
@@ -65,7 +69,7 @@ export class FunctionWriter {
 
   /** Lets later statements reuse the locals. */
   discard(variables: readonly Value[]): void {
-    for (const variable of variables) this.code.returnLocal(localIndex(variable));
+    for (const variable of variables) this.code.returnLocal(this.indexOf(variable));
   }
 
   /** Stores an integer: all of it, or its low `sizeBytes`. */
@@ -154,7 +158,7 @@ export class FunctionWriter {
 
   private popInto(type: ValueType): Value {
     const variable = this.declare(type);
-    this.code.byte(Op.localSet).unsigned(localIndex(variable));
+    this.code.byte(Op.localSet).unsigned(this.indexOf(variable));
     return variable;
   }
 
@@ -163,12 +167,12 @@ export class FunctionWriter {
     for (const [index, variable] of variables.entries()) {
       if (variable.varying) expressions.pushQuad(values[index], 0);
       else expressions.pushScalar(values[index]);
-      this.code.byte(Op.localSet).unsigned(localIndex(variable));
+      this.code.byte(Op.localSet).unsigned(this.indexOf(variable));
     }
     expressions.finish();
   }
-}
 
-function localIndex(variable: Value): number {
-  return (variable.detail as Extract<Input, { source: 'local' }>).index;
+  private indexOf(variable: Value): number {
+    return this.code.indexOf(variable.detail as LocalInput);
+  }
 }

@@ -19,6 +19,10 @@ function input(type: ValueType, operands: Value[], detail: Input, varying?: bool
 export const local = (type: ValueType, index: number, varying: boolean): Value =>
   input(type, [], { source: 'local', index }, varying);
 
+export type LocalInput = Extract<Input, { source: 'local' }>;
+export const isLocal = ({ operator, detail }: Value): boolean =>
+  operator === 'input' && (detail as Input).source === 'local';
+
 /** A place in the store: a u64 that is the same for all lanes, and a constant. */
 export interface Place {
   readonly base: Value;

@@ -1,5 +1,6 @@
 import type { Value } from '../../isa/builder/index.ts';
 import { ByteWriter } from './byte-writer.ts';
+import type { LocalInput } from './inputs.ts';
 import type { Callable, ModuleWriter } from './module-writer.ts';
 import { Op, SimdOp, type WasmType, scalarType, typeCodes } from './opcodes.ts';
 
@@ -7,6 +8,8 @@ import { Op, SimdOp, type WasmType, scalarType, typeCodes } from './opcodes.ts';
 export class InstructionWriter extends ByteWriter {
   private readonly localTypes: WasmType[] = [];
   private readonly spareLocals: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
+  /** Where locals that another function declared lie in this one. */
+  readonly adoptedLocals: Map<LocalInput, number> = new Map();
 
   constructor(
     readonly module: ModuleWriter,
@@ -21,6 +24,10 @@ export class InstructionWriter extends ByteWriter {
 
   returnLocal(index: number): void {
     this.spareLocals[this.localTypes[index - this.parameterCount]].push(index);
+  }
+
+  indexOf(local: LocalInput): number {
+    return this.adoptedLocals.get(local) ?? local.index;
   }
 
   simd(opcode: number): this {

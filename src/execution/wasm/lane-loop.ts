@@ -17,6 +17,7 @@ import {
 } from '../../isa/builder/index.ts';
 import type { FunctionWriter, Label } from './function-writer.ts';
 import { type Place, loadQuad, packLaneBits, quadConstant, unpackLaneBits } from './inputs.ts';
+import type { Outliner } from './outliner.ts';
 import { tripCondition } from './trip-check.ts';
 
 export const QUAD_BYTES = 16;
@@ -29,21 +30,30 @@ export interface VectorWrite {
   readonly value: Value;
 }
 
+interface LoopWork {
+  readonly writes: readonly VectorWrite[];
+  readonly conditions: readonly Value[];
+  /** For each condition, the u64 local that gathers it. */
+  readonly ballots: readonly Value[];
+}
+
 /** Runs expressions over the lanes of a wave, a quad at a time. One serves all the loops of a function. */
 export class LaneLoop {
   /** 0 to 63. */
   readonly laneId: Value;
   /** The first lane of the current quad. */
   readonly firstLane: Value;
-  /** How far the current quad is into a vector, in bytes. */
-  private readonly position: Value;
-  /** The lanes from the current quad on, from bit 0. */
-  private readonly remaining: Value;
   private readonly positionedBases: Map<Value, Value> = new Map();
 
-  constructor(private readonly code: FunctionWriter) {
-    this.position = code.declare(u64);
-    this.remaining = code.declare(u64);
+  constructor(
+    private readonly code: FunctionWriter,
+    /** Without it, guards always take their exact form. */
+    private readonly outliner?: Outliner,
+    /** How far the current quad is into a vector, in bytes. */
+    private readonly position: Value = code.declare(u64),
+    /** The lanes from the current quad on, from bit 0. */
+    private readonly remaining: Value = code.declare(u64),
+  ) {
     this.firstLane = shiftRight(low(this.position), 2);
     this.laneId = add(quadConstant([0, 1, 2, 3]), this.firstLane);
   }
@@ -60,30 +70,24 @@ export class LaneLoop {
 
   /** Does the writes in the lanes of the u64 `lanes`. Returns for each condition the lanes, among those, where it holds. */
   run(lanes: Value, writes: readonly VectorWrite[], conditions: readonly Value[] = []): Value[] {
-    const { code } = this;
+    const { code, outliner, position, remaining } = this;
     const ballots = conditions.map(() => code.declare(u64));
     for (const ballot of ballots) code.assign(ballot, 0);
-    const values = [...writes.map((write) => write.value), ...conditions.map(packLaneBits)];
-    const trips = tripCondition([...writes.map((write) => write.value), ...conditions]);
-
-    const step = (active: Value, exactLoop?: Label): void => {
-      const kept = code.keepAll(exactLoop ? [packLaneBits(trips!), ...values] : values, !exactLoop);
-      const results = exactLoop ? kept.slice(1) : kept;
-      if (exactLoop) code.jump(exactLoop, notEqual(and(kept[0], active), 0));
-      this.writeQuads(active, writes, results);
-      for (const [index, ballot] of ballots.entries()) this.addLanes(ballot, results[writes.length + index]);
-      code.discard(kept);
-    };
-
+    const work = { writes, conditions, ballots };
+    const values = [...writes.map((write) => write.value), ...conditions];
+    const trips = outliner && tripCondition(values);
     this.start(lanes, (done) => {
-      if (trips) {
-        // Nothing of a quad is written before its check, so the exact loop can take over from that quad on.
-        code.block((exactLoop) => {
-          this.loop((active) => step(active, exactLoop));
-          code.jump(done);
-        });
-      }
-      this.loop(step);
+      if (!trips) return this.compute(work);
+      // Nothing of a quad is written before its check, so the exact loop can take over from that quad on.
+      code.block((tripped) => {
+        this.compute(work, { trips, tripped });
+        code.jump(done);
+      });
+      outliner.call(code, {
+        reads: [position, remaining, ...values, ...writes.map(({ place }) => place.base)],
+        changes: ballots,
+        write: (exactCode) => new LaneLoop(exactCode, undefined, position, remaining).compute(work),
+      });
     });
     for (const ballot of ballots) code.assign(ballot, and(ballot, lanes));
     return ballots;
@@ -92,6 +96,17 @@ export class LaneLoop {
   /** Runs `body` for each quad from the first of `lanes` to the last, with the quad's four bits of `lanes`. */
   forEachQuad(lanes: Value, body: (active: Value) => void): void {
     this.start(lanes, () => this.loop(body));
+  }
+
+  /** Runs `body` for all sixteen quads. */
+  forAllQuads(body: () => void): void {
+    const { code, position } = this;
+    code.assign(position, 0);
+    code.repeat(() => {
+      body();
+      code.assign(position, add(position, QUAD_BYTES));
+      return notEqual(position, VECTOR_BYTES);
+    });
   }
 
   /** Adds four bits, for the current quad, to the u64 local `mask`. */
@@ -113,6 +128,20 @@ export class LaneLoop {
       code.assign(this.position, shiftLeft(and(countTrailingZeros(lanes), 60), 2));
       code.assign(this.remaining, shiftRight(lanes, this.firstLane));
       body(done);
+    });
+  }
+
+  /** From the current quad on. With a `check`, guards take their plain form, until the loop leaves for `tripped`. */
+  private compute({ writes, conditions, ballots }: LoopWork, check?: { trips: Value; tripped: Label }): void {
+    const { code } = this;
+    const values = [...writes.map((write) => write.value), ...conditions.map(packLaneBits)];
+    this.loop((active) => {
+      const kept = code.keepAll(check ? [packLaneBits(check.trips), ...values] : values, !check);
+      const results = check ? kept.slice(1) : kept;
+      if (check) code.jump(check.tripped, notEqual(and(kept[0], active), 0));
+      this.writeQuads(active, writes, results);
+      for (const [index, ballot] of ballots.entries()) this.addLanes(ballot, results[writes.length + index]);
+      code.discard(kept);
     });
   }
 

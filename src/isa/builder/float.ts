@@ -24,12 +24,14 @@ import { Value, type ValueType, bitsType, constant, f32 } from './value.ts';
 export interface Guard {
   /** A bool, or what to look for in the plain form. */
   readonly trips: Value | 'denormal' | 'nan';
+  /** What the exact form is made of, besides the plain one. */
+  readonly others: readonly Value[];
   readonly exact: () => Value;
 }
 
 function guard(plain: Value, trips: Guard['trips'], others: readonly Value[], buildExact: () => Value): Value {
   let exact: Value | undefined;
-  const detail: Guard = { trips, exact: () => (exact ??= buildExact()) };
+  const detail: Guard = { trips, others, exact: () => (exact ??= buildExact()) };
   return new Value('guard', plain.type, [plain], detail, plain.varying || others.some((other) => other.varying));
 }
 
