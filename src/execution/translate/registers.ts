@@ -10,6 +10,9 @@ import { ScalarRegisters } from './scalar-registers.ts';
 import { SpacedRegisters } from './spaced-registers.ts';
 import { type RegisterSet, hasRegister } from './vector-liveness.ts';
 
+/** Expressions are written recursively, so longer chains of dependent instructions could overflow the stack. */
+const LONGEST_CHAIN = 32;
+
 /** What may still be read, from the instruction being written on. */
 export interface Liveness {
   /** Whether a pair of scalar registers may. */
@@ -33,6 +36,10 @@ export class Registers {
   private readonly masks: Map<number, Value> = new Map();
   /** How many of `Fixed.loaded` the pending values may read. */
   private loadedVectors: number = 0;
+  /** For each pending value, the most instructions in a row that lead to it. */
+  private readonly chains: Map<Value, number> = new Map();
+  /** The same for the results of the instruction being written. */
+  private chain: number = 1;
 
   constructor(
     code: FunctionWriter,
@@ -84,19 +91,20 @@ export class Registers {
 
   /** Each lane's bit of a pair of scalar registers. */
   mask(index: number): Value {
-    return this.masks.get(index) ?? this.loop.bitOf(this.scalar(index, 2));
+    return this.dependOn(this.masks.get(index) ?? this.loop.bitOf(this.scalar(index, 2)));
   }
 
   /** Lanes that are not active get 0. */
   setMask(index: number, condition: Value): void {
     this.masks.set(index, condition);
+    this.chains.set(condition, this.chain);
   }
 
   /** A u32. */
   vector(operand: RegisterOperand, dword: number = 0): Value {
     const index = fileIndexOf(this.file, operand) + dword;
     let value = this.vectors.get(index);
-    if (value) return value;
+    if (value) return this.dependOn(value);
     const place = this.placeAtIndex(index);
     this.vectors.set(index, (value = this.loop.read(place)));
     this.spaced.noteRead(index, place, value);
@@ -105,7 +113,9 @@ export class Registers {
 
   setVector(operand: RegisterOperand, dword: number, value: Value): void {
     const index = fileIndexOf(this.file, operand) + dword;
-    this.vectors.set(index, bitcast(u32, value));
+    const bits = bitcast(u32, value);
+    this.vectors.set(index, bits);
+    this.chains.set(bits, this.chain);
     this.writtenVectors.add(index);
   }
 
@@ -138,7 +148,8 @@ export class Registers {
   /** Takes the indices of the vector registers that it has written, in whatever way. */
   endInstruction(written: readonly number[]): void {
     this.spaced.forget(written.filter((index) => !this.writtenVectors.has(index)));
-    if (this.masks.has(ScalarRegister.exec)) this.flush();
+    if (this.chain >= LONGEST_CHAIN || this.masks.has(ScalarRegister.exec)) this.flush();
+    this.chain = 1;
   }
 
   /** Computes what is pending, in the active lanes or in the u64 `lanes`. */
@@ -163,6 +174,7 @@ export class Registers {
     }
     vectors.clear();
     masks.clear();
+    this.chains.clear();
     this.spaced.progressions.clear();
     this.writtenVectors.clear();
     this.otherWrites.length = this.loadedVectors = 0;
@@ -172,6 +184,11 @@ export class Registers {
   spill(): void {
     this.flush();
     this.scalars.spill();
+  }
+
+  private dependOn(value: Value): Value {
+    this.chain = Math.max(this.chain, 1 + (this.chains.get(value) ?? 0));
+    return value;
   }
 
   private placeAtIndex(index: number): Place {
