@@ -1,10 +1,11 @@
 # The sources named in comments:
-#   ROCm       AMD's "Accelerator and GPU hardware specifications". Its MI8 is the same chip as this card
-#   GCN3       AMD's "Graphics Core Next Architecture, Generation 3" manual
-#   MGPUSim    measurements of a real card in sarchlab/mgpusim at daf47135, microbench/
-#   clpeak     measurements of a real card in krrishnarraj/clpeak at 063804c6
-#   amdgpu     the Linux driver's default settings
-#   estimate   no published figure
+#   ROCm         AMD's "Accelerator and GPU hardware specifications". Its MI8 is the same chip as this card
+#   GCN3         AMD's "Graphics Core Next Architecture, Generation 3" manual
+#   MGPUSim      measurements of a real card in sarchlab/mgpusim at daf47135, microbench/
+#   clpeak       measurements of a real card in krrishnarraj/clpeak at 063804c6
+#   BabelStream  measurements of a real card in UoB-HPC/BabelStream, results/v2.0
+#   amdgpu       the Linux driver's default settings
+#   estimate     no published figure
 # What is not listed keeps the component's default, which `gcnsim config show r9nano` prints.
 formatVersion: 1
 description: Radeon R9 Nano (Fiji, GCN 3), 64 compute units at 1 GHz, 4 GiB of HBM
@@ -107,8 +108,8 @@ components:
     atomics: execute
     missOn: [slc] # GCN3, 8.1.2
     latencyCycles: 30 # fitted: a chain of L2 hits takes 140 ns a step (MGPUSim)
-    mshrs: 4096 # estimate: more than DRAM's bandwidth times its latency
-    writeBuffers: 4096 # the same
+    mshrs: 3328 # fitted: the lines in flight with which reads fetch 410 to 453 GB/s from DRAM (clpeak)
+    writeBuffers: 4096 # estimate: more than DRAM's bandwidth times its latency
     queueDepth: 4096 # the same
     invalidateAt: system # all compute units share it
     writeBackAt: system
@@ -122,6 +123,9 @@ components:
     mapping: xor-hash # estimate
     bankMapping: xor-hash # estimate
     scheduler: fr-fcfs
+    window: 8 # fitted, with tRTW: streams that read and write reach 82% of the peak (BabelStream)
+    timing:
+      tRTW: 18ns # gem5's figure for HBM2, in place of the preset's 4
     latency: 297ns # fitted: a chain of L2 misses takes 461 ns a step (MGPUSim)
 
   rdma: { use: rdma }

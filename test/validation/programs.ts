@@ -50,28 +50,11 @@ export function buildProgram(folder: string, program: string) {
   return buildHip({ skip } as unknown as Mocha.Context, join(folder, `${program}.cpp`), ['gfx942']);
 }
 
-/** Runs a warm-up and one timed iteration. Gives undefined if that takes more than `maxInstructions`. */
-export async function runProgram(
-  executable: string,
-  program: string,
-  size: string,
-  set: readonly string[],
-  maxInstructions: number,
-) {
+/** Runs a warm-up and one timed iteration. */
+export async function runProgram(executable: string, program: string, size: string, set: readonly string[]) {
   const numbers = size.match(/\d+/g)!;
   const args = sizeOptions[program].flatMap((option, index) => [option, numbers[index]]);
-  const options = [
-    '--config',
-    'mi300a',
-    '--max-instructions',
-    `${maxInstructions}`,
-    ...set.flatMap((each) => ['--set', each]),
-  ];
-  try {
-    const command = [cliPath(), 'exec', ...options, '--', executable, '--iterations', '1', ...args];
-    return parseTimings((await promisify(execFile)(process.execPath, command)).stdout);
-  } catch (error) {
-    if (String((error as { stderr?: string }).stderr).includes('--max-instructions')) return undefined;
-    throw error;
-  }
+  const options = ['--config', 'mi300a', ...set.flatMap((each) => ['--set', each])];
+  const command = [cliPath(), 'exec', ...options, '--', executable, '--iterations', '1', ...args];
+  return parseTimings((await promisify(execFile)(process.execPath, command)).stdout);
 }

@@ -16,7 +16,7 @@ const options = new Command('npm run validate --')
   .option('--set <key=value...>', 'Override config values.', [])
   .option('--programs <folder>', 'The sources of the eight MI300A programs.')
   .option('--measurements <file>', 'Their times on the real GPU, as CSV.')
-  .option('--max-instructions <n>', 'Stop a program at the first size that needs more.', Number, 20e6)
+  .option('--max-seconds <n>', 'Stop a program after the first size that takes longer to simulate.', Number, 45)
   .option('--plot <file>', 'Where the SVG goes.', '.cache/validation.svg')
   .parse()
   .opts();
@@ -67,8 +67,8 @@ async function runPrograms(folder: string, file: string) {
     if (measurements.length === 0) continue;
     const executable = await buildProgram(folder, program);
     for (const size of new Set(measurements.map((each) => each.size))) {
-      const timings = await runProgram(executable, program, size, options.set, options.maxInstructions);
-      if (timings === undefined) break;
+      const startMs = performance.now();
+      const timings = await runProgram(executable, program, size, options.set);
       for (const { name, meanUs: simulatedUs } of timings) {
         const { meanUs, leastUs } = measurements.find((each) => each.name === name && each.size === size)!;
         const errors = { mean: simulatedUs / meanUs - 1, least: simulatedUs / leastUs - 1 };
@@ -76,6 +76,7 @@ async function runPrograms(folder: string, file: string) {
         points.push({ series: name, measuredNs: 1000 * meanUs, simulatedNs: 1000 * simulatedUs });
         row(`${name} ${size}`, ...[meanUs, leastUs, simulatedUs].map(figure), ...Object.values(errors).map(percent));
       }
+      if (performance.now() - startMs > 1000 * options.maxSeconds) break;
     }
   }
   const groups = {
