@@ -93,6 +93,11 @@ describe('cache', () => {
       expect(await hitCycles({ banks: 4, interleave: 256 }, lines(8))).to.equal(HIT + 3);
     });
 
+    it('takes writeCycles longer for a write, and no longer for a read', async () => {
+      const cache = mountCache({ writeCycles: 7 });
+      expect(await cache.latenciesInTurn(write([0]), read([0]))).to.deep.equal([HIT + 7, HIT]);
+    });
+
     it('has bank conflicts that a hash removes', async () => {
       expect(await hitCycles({ banks: 4 }, lines(4, 256))).to.equal(HIT + 3);
       expect(await hitCycles({ banks: 4, bankMapping: 'xor-hash' }, lines(4, 256))).to.equal(HIT);
