@@ -47,8 +47,8 @@ components:
 
   l1v:
     size: 32KiB # ROCm
-    ways: 16 # fitted, with setMapping: 192 rows of a matrix stay in it, and 256 do not (HIP times)
-    setMapping: xor-hash
+    ways: 1024 # fitted, as fully associative: 192 rows of a matrix stay in it and 256 do not, at any pitch (HIP times)
+    allocateOn: miss # the same
     lineSize: 128 # product specification
     bankBytesPerCycle: 128 # estimate: a line per cycle
     missOn: [scc, slc] # LLVM: sc1 and nt miss, and sc0 alone stays within the compute unit
@@ -81,6 +81,7 @@ components:
     missOn: [scc] # estimate: other dies must see it
     streamOn: [slc] # LLVM: nt marks data that is used once
     latencyCycles: 69 # fitted: 213 cycles for a hit (RRZE)
+    writeCycles: 135 # fitted: a loop that waits for a store takes about 385 cycles a round (HIP times)
     invalidateAt: never # LLVM: probes keep the lines of the GPU's own memory coherent, and fences leave them
     writeBackAt: agent # LLVM
 

@@ -27,7 +27,11 @@ const fenceScopes = ['agent', 'system', 'never'] as const;
 
 const parameters = {
   size: parameter.bytes('The capacity.', { default: '16KiB', min: 32, max: 2 ** 32 }),
-  ways: parameter.integer('Lines in a set.', { default: 4, min: 1, max: 2 ** 16 }),
+  ways: parameter.integer('Lines in a set. With at least as many as it has lines, it is fully associative.', {
+    default: 4,
+    min: 1,
+    max: 2 ** 16,
+  }),
   lineSize: parameter.bytes('The unit of tags and fills.', { default: 64, min: 32, max: 1024, powerOfTwo: true }),
   latencyCycles: parameter.cycles('From the start of a lookup until the reply or the miss leaves.', {
     default: 4,
@@ -44,6 +48,9 @@ const parameters = {
   }),
   sliced: parameter.flag("A crossbar with the same `interleave` spreads addresses over the GPU's instances.", {
     default: false,
+  }),
+  allocateOn: parameter.choice('When a line that is read takes its way, and evicts another.', ['fill', 'miss'], {
+    default: 'fill',
   }),
   mshrs: parameter.integer('Lines that can be on their way in.', { default: 64, min: 1, max: 2 ** 20 }),
   writeBuffers: parameter.integer('Lines that can be on their way out.', { default: 64, min: 1 }),
@@ -74,6 +81,9 @@ const parameters = {
     default: false,
   }),
 };
+
+export const waysOf = ({ size, ways, lineSize }: ParameterValues<typeof parameters>): number =>
+  Math.min(ways, Math.ceil(size / lineSize));
 
 export const cachePorts = {
   upper: responder(MemoryProtocol, 'Requests from nearer the compute units.', { many: true, capacity: 'queueDepth' }),
@@ -124,7 +134,9 @@ export const declaration = {
     stallCycles: statistic.counter('Cycles in which a request waited for MSHRs or write buffers.'),
     readCycles: statistic.histogram('From the first lookup of a read until its reply.'),
   },
-  check({ size, ways, lineSize }: ParameterValues<typeof parameters>): ParameterProblem | undefined {
+  check(values: ParameterValues<typeof parameters>): ParameterProblem | undefined {
+    const { size, lineSize } = values;
+    const ways = waysOf(values);
     const setBytes = ways * lineSize;
     if (size % setBytes === 0) return undefined;
     return {

@@ -1,5 +1,5 @@
 import { checkedIndex, type AddressMapping } from 'gcnsim/component';
-import type { CacheContext } from './declaration.ts';
+import { type CacheContext, waysOf } from './declaration.ts';
 
 const BLOCK_MASK = 0x7fffffff;
 
@@ -17,9 +17,9 @@ export class Layout {
   private readonly interleaveShift: number;
 
   constructor(context: CacheContext) {
-    const { size, ways, lineSize, banks, bankBytesPerCycle, interleave, sliced, latencyCycles } = context.parameters;
+    const { size, lineSize, banks, bankBytesPerCycle, interleave, sliced, latencyCycles } = context.parameters;
     const blockBytes = Math.max(interleave, lineSize);
-    this.sets = size / (ways * lineSize);
+    this.sets = size / (waysOf(context.parameters) * lineSize);
     this.setMapping = context.policies.setMapping({ count: this.sets, blockBytes: lineSize });
     this.bankMapping = context.policies.bankMapping({ count: banks, blockBytes });
     this.banks = banks;

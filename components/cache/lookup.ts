@@ -50,6 +50,7 @@ export class Lookup {
   private readonly missBits: number;
   private readonly streamBits: number;
   private readonly executesAtomics: boolean;
+  private readonly allocatesOnMiss: boolean;
   private readonly workspace: Workspace;
   private readonly allocation: Allocation;
   private readonly writing: Writing;
@@ -70,6 +71,7 @@ export class Lookup {
     this.missBits = bitsNamed(missOn);
     this.streamBits = bitsNamed(streamOn);
     this.executesAtomics = atomicsAt === 'execute';
+    this.allocatesOnMiss = context.parameters.allocateOn === 'miss';
     this.workspace = context.services.workspace;
     this.allocation = context.policies.allocation(tags.geometry);
     this.writing = context.policies.write(tags.geometry);
@@ -167,6 +169,7 @@ export class Lookup {
     transaction.notBefore(readyCycle);
     let flags = forcedMiss ? atomicFlags : atomicFlags | MissFlag.listed;
     if (atomicPasses === 0 && access.mayAllocate && this.allocation.allocates(line)) flags |= MissFlag.allocates;
+    if (this.allocatesOnMiss && slot === NONE && flags & MissFlag.allocates) tags.reserve(line);
     if (entry !== NONE) readPath.merge(entry, line, flags, transaction, atomicPasses);
     else if (readPath.miss(line, flags, transaction, atomicPasses, readyCycle)) {
       readPath.sendMisses(access.request, line.origin, access.list);

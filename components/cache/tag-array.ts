@@ -1,6 +1,6 @@
 import { checkedIndex } from 'gcnsim/component';
 import type { CacheGeometry, Counter, Emitter, Eviction, LineAccess, LineStorage, Replacement } from 'gcnsim/component';
-import type { CacheContext } from './declaration.ts';
+import { type CacheContext, waysOf } from './declaration.ts';
 import { addressOfTag, processOfTag, type Line } from './line.ts';
 import { NONE } from './miss-table.ts';
 import { SetList } from './set-list.ts';
@@ -28,7 +28,8 @@ export class TagArray {
     sets: number,
     private readonly writePath: WritePath,
   ) {
-    const { ways, lineSize: lineBytes } = context.parameters;
+    const lineBytes = context.parameters.lineSize;
+    const ways = waysOf(context.parameters);
     this.storage = context.policies.storage({ sets, ways, lineBytes });
     const { tagsPerWay } = this.storage;
     if (!Number.isInteger(tagsPerWay) || tagsPerWay < 1) throw new RangeError(`storage has ${tagsPerWay} tags per way`);
@@ -58,7 +59,12 @@ export class TagArray {
     return line.operation !== 'Write' && this.slots.takePrefetchMark(slot);
   }
 
-  /** Keeps a line that has been fetched. A write may have made room for it meanwhile. */
+  /** Takes a way for a line that is on its way. None of its parts is valid yet. */
+  reserve(line: Line): void {
+    this.slots.setParts(this.insert(line, false), 0, 0);
+  }
+
+  /** Keeps a line that has been fetched. `reserve` or a write may have made room for it. */
   fill(line: Line, prefetched: boolean): number {
     const slot = this.find(line);
     this.fills.add();
@@ -120,7 +126,8 @@ export class TagArray {
   }
 
   private fit(slot: number, line: Line, sizes: Uint16Array): void {
-    const { lineSize, ways } = this.context.parameters;
+    const { lineSize } = this.context.parameters;
+    const ways = waysOf(this.context.parameters);
     const bytes = this.storage.sizeOf ? Math.ceil(this.storage.sizeOf(line)) : lineSize;
     if (!(bytes >= 1 && bytes <= lineSize)) {
       throw new RangeError(`storage gave a line ${bytes} bytes: the size must be from 1 to ${lineSize}`);

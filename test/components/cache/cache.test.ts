@@ -70,6 +70,31 @@ describe('cache', () => {
       }
     });
 
+    it('is fully associative with more ways than lines', async () => {
+      const cache = mountCache({ ways: 100 });
+      await cache.runInTurn(read(lines(8, SET_STRIDE)), read(lines(8, SET_STRIDE)), read([64]), read([0]));
+      expect(cache.statistics()).to.include({ hits: 8, misses: 10 });
+    });
+
+    it('loses the victim when the line arrives, or with allocateOn as soon as it misses', async () => {
+      for (const [allocateOn, hits] of [
+        ['fill', 1],
+        ['miss', 0],
+      ]) {
+        const cache = mountCache({ ways: 1, size: 64, allocateOn });
+        await cache.run(read([0]));
+        await cache.run(read([64]), read([0]));
+        expect(cache.statistics().hits, allocateOn).to.equal(hits);
+      }
+    });
+
+    it('makes a read wait for a line that has a way and no data yet', async () => {
+      const cache = mountCache({ allocateOn: 'miss' });
+      await cache.run(read([0]), read([0]));
+      expect(cache.statistics()).to.include({ misses: 1, hitsOnMiss: 1, fills: 1 });
+      expect(await cache.latenciesInTurn(read([0]))).to.deep.equal([HIT]);
+    });
+
     it('converts requests to its own line size', async () => {
       const wide = mountCache({ lineSize: 128 });
       await wide.run(read([64, 128, 192]));
