@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { existsSync, mkdirSync, mkdtempSync, rmdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from './engine/errors.ts';
 
 function cannotWrite(file: string, what: string, cause: unknown): InputError {
@@ -24,7 +24,10 @@ export function identityOf(file: string): string {
 export function checkWritable(file: string, what: string): void {
   if (file === '') throw new InputError(`The name of ${what} is empty. Name a file.`);
   try {
-    accessSync(`${dirname(file)}/`, constants.W_OK);
+    const folder = dirname(file);
+    if (!existsSync(`${folder}/`)) throw new Error(`there is no folder ${folder}`);
+    // Permissions do not tell: root may write everywhere, and still cannot in /proc.
+    rmdirSync(mkdtempSync(join(folder, '.gcnsim-')));
     const existing = statSync(file, { throwIfNoEntry: false });
     // An atomic write would put a file in the place of a device or a pipe.
     if (existing && !existing.isFile())
@@ -32,6 +35,13 @@ export function checkWritable(file: string, what: string): void {
   } catch (cause) {
     throw cannotWrite(file, what, cause);
   }
+}
+
+/** With its parents. Node's own recursion never ends where a folder refuses new entries as missing, as /proc does. */
+export function makeFolder(folder: string): void {
+  if (existsSync(`${folder}/`)) return;
+  makeFolder(dirname(folder));
+  mkdirSync(folder);
 }
 
 /** The file appears whole or not at all. */

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +5,7 @@ import { createJiti, type Jiti, type ModuleCache } from 'jiti';
 import * as componentApi from '../component.ts';
 import type { Definition } from '../declaration/component.ts';
 import { InputError } from '../engine/errors.ts';
+import { readRegularFile } from '../input-file.ts';
 // oxlint-disable-next-line import/no-cycle -- This file is loaded on demand, long after the host API.
 import * as hostApi from '../index.ts';
 import type { InstructionDefinition } from '../isa/extension.ts';
@@ -47,7 +47,7 @@ export class ModuleLoader {
     const { cache, jiti } = this;
     return (
       cache[filename]?.exports ??
-      jiti.evalModule(readFileSync(filename, 'utf8'), { filename, cache, forceTranspile: true })
+      jiti.evalModule(readRegularFile(filename).toString(), { filename, cache, forceTranspile: true })
     );
   }
 }

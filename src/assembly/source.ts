@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Document, type Node } from 'yaml';
 import { suggest } from '../declaration/suggest.ts';
 import { InputError } from '../engine/errors.ts';
+import { readRegularFile } from '../input-file.ts';
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const MAX_VALUES = 1_000_000;
@@ -195,17 +195,11 @@ export function parseSource(text: string, name: string, { label = '', lines = tr
 export function readSource(path: string): SourceValue {
   let text: string;
   try {
-    const status = statSync(path);
-    if (status.isDirectory()) throw new Error('it is a folder');
-    if (status.size > MAX_FILE_BYTES) throw new Error(`it is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`);
-    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    text = new TextDecoder('utf-8', { fatal: true }).decode(readRegularFile(path, MAX_FILE_BYTES));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    const reasons: Record<string, string> = {
-      ENOENT: 'there is no such file',
-      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
-    };
-    throw new InputError(`Cannot read ${path}: ${reasons[code ?? ''] ?? message}`);
+    const reason = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8 text. Save it as UTF-8' : message;
+    throw new InputError(`Cannot read ${path}: ${reason}`);
   }
   // YAML ends a line at a lone carriage return too, and the library does not.
   return parseSource(text.replace(/\r(?!\n)/g, '\n'), path);

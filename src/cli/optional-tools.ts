@@ -67,7 +67,11 @@ export function examineTools(): Promise<Finding[]> {
     ),
     examine('HIP headers', 'compiling HIP kernels', withClang(findHipHeaders)),
     examine('hipcc', 'building programs for exec', () => locate('hipcc', 'hipcc libamdhip64-dev')),
-    examine('a C compiler', 'building the HIP library of exec, once', buildLibrary),
+    examine(
+      'a C compiler',
+      'building the HIP library of exec, once',
+      async () => `it has built ${await buildLibrary()}`,
+    ),
     examine('sbatch', 'sweep --executor slurm', () => locate('sbatch', 'slurm-client')),
   ]);
 }

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { InputError } from '../engine/errors.ts';
+import { readRegularFile } from '../input-file.ts';
 import { targetNames, targets, type Target, type TargetName } from '../isa/target.ts';
 import { Binary } from './binary.ts';
 import type { CodeObject } from './code-object.ts';
@@ -11,7 +11,7 @@ import { parseTargetId, targetsFor } from './processor.ts';
 
 export function readCodeObjectFile(path: string): Uint8Array {
   try {
-    return readFileSync(path);
+    return readRegularFile(path);
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
     throw new InputError(`${path}: cannot read the code object (${cause}). Check the path.`);

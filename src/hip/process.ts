@@ -30,6 +30,8 @@ const LONGEST_POLL_NS = 100_000;
 /** A program that has made no call for this long, with a callback outstanding, is taken to wait for it. */
 const CALLBACK_PATIENCE_MS = 1000;
 
+const LAUNCHES_BETWEEN_PAUSES = 256;
+
 /** What HIP keeps for one real process. */
 export class HipProcess {
   readonly memory: ProgramMemory;
@@ -50,6 +52,7 @@ export class HipProcess {
   readonly awaitedCallbacks: Set<{ readonly stream: Stream }> = new Set();
   private readonly strings: Map<string, number> = new Map();
   private pollingSinceNs: number | undefined;
+  private launchCount: number = 0;
   private patience: NodeJS.Timeout | undefined;
 
   constructor(
@@ -78,6 +81,13 @@ export class HipProcess {
     this.pollingSinceNs = isPoll ? (this.pollingSinceNs ?? host.nowNs) : undefined;
     if (this.pollingSinceNs === undefined) return;
     host.spend(Math.min((host.nowNs - this.pollingSinceNs) * POLL_BACK_OFF, LONGEST_POLL_NS));
+  }
+
+  /** Now and then lets the GPUs reach the host's clock, or a program that only launches would meet no limit. */
+  async noteLaunch(): Promise<void> {
+    // A callback might wait for the thread that launches.
+    if (++this.launchCount % LAUNCHES_BETWEEN_PAUSES === 0 && this.awaitedCallbacks.size === 0)
+      await this.host.sleep(0);
   }
 
   stopWatchingForIdleWait(): void {

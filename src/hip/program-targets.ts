@@ -16,7 +16,7 @@ type Targets = readonly TargetName[];
 const MAGICS = [ELF_MAGIC, BUNDLE_MAGIC, COMPRESSED_BUNDLE_MAGIC];
 
 /** Reads only the start, since an argument may name a large data file. */
-function mayHoldCode(path: string): boolean {
+export function mayHoldCode(path: string): boolean {
   try {
     if (!statSync(path).isFile()) return false;
     const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(BUNDLE_MAGIC.length)];

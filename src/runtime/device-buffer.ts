@@ -99,9 +99,9 @@ export class RuntimeBuffer<Type extends ElementType = ElementType> implements De
     const { checkpointing } = this.#owner.platform;
     if (checkpointing?.isReached === false) {
       throw new InputError(
-        `The checkpoint is before launch ${checkpointing.launchIndex}, counting from 0, and after only ` +
-          `${this.#owner.launchCount} the program takes a view of "${this.name}", which a checkpoint cannot replay. ` +
-          'Choose an earlier launch, or use read.',
+        `The checkpoint is before launch ${checkpointing.launchIndex}, counting from 0, but after only ` +
+          `${this.#owner.launchCount} launches the program takes a view of "${this.name}", as a sample does to check ` +
+          'its result. A checkpoint cannot replay that. Choose an earlier launch, or in your own program use read.',
       );
     }
     if (this.address % elementBytes(this.type) === 0) return viewAsElements(this.type, this.bytes());

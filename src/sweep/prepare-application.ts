@@ -63,7 +63,8 @@ async function prepareProgram(
   await buildLibrary();
   const inputs = await fingerprintFiles([program, ...application.inputs]);
   // These may be outputs as well, so a run does not insist that they stay as they are.
-  const named = await fingerprintFiles(args.map((word) => resolve(workingFolder, word)).filter(isFile));
+  const words = args.flatMap((word) => [word, word.slice(word.indexOf('=') + 1)]);
+  const named = await fingerprintFiles(words.map((word) => resolve(workingFolder, word)).filter(isFile));
   const libraries = Array.from(
     (await runProgram('ldd', [program])).stdout.matchAll(/ => (.+) \(0x/g),
     ([, library]) => {

@@ -5,6 +5,7 @@ import { sampleNames } from '../cli/run/sample-job.ts';
 import { suggest } from '../declaration/suggest.ts';
 import { Fields, readPath } from '../runtime/workload/fields.ts';
 import { findProgram } from '../toolchain/programs.ts';
+import { isFile } from './fingerprints.ts';
 
 /** One process of a run. Its paths are absolute. */
 export type Application =
@@ -34,9 +35,7 @@ function readSample(name: SourceValue, params?: SourceValue): Application {
 
 function readExistingFile(source: SourceValue, folder: string): string {
   const file = readPath(source, folder);
-  return existsSync(file)
-    ? resolve(file)
-    : source.fail(`there is no file ${file}. Paths are relative to the sweep file`);
+  return isFile(file) ? resolve(file) : source.fail(`there is no file ${file}. Paths are relative to the sweep file`);
 }
 
 function readCommand(list: SourceValue, inputs: SourceValue | undefined, folder: string): Application {

@@ -77,7 +77,7 @@ function rowsSection(id: string, title: string, rows: readonly Row[], axes: read
       row.workload,
       ...axes.map((axis) => axis.valueOf(row)),
       cause ? `${status}: ${cause}` : status,
-      ns !== undefined && formatDuration(ns),
+      ns !== undefined && formatDuration(ns) + (row.result!.isEstimated ? ', an estimate' : ''),
     ];
   });
   const header = ['Workload', ...axes.map(({ name }) => name), 'Status', 'Time'];
@@ -97,6 +97,7 @@ export async function resultsToHtml(title: string, rows: readonly Row[], axes: r
   return htmlDocument(
     title,
     markup`<h1>${title}</h1>${note(`${formatCount(succeeded.length)} of ${formatCounted(rows.length, 'point')} succeeded.`)}`,
+    rows.some(({ result }) => result?.isEstimated) && note('Times and speed-ups are estimates from sampled launches.'),
     charts,
     rowsSection('failures', 'Points without a result', others, axes),
     rowsSection('times', 'Simulated times', succeeded, axes),

@@ -7,6 +7,7 @@ export function resultsToCsv(rows: readonly Row[], axes: readonly Axis[]): strin
   const statNames = [...new Set(rows.flatMap(({ result }) => Object.keys(result?.stats ?? {})))];
   // With variants, each is set against the baseline at the same values. Without, each combination against the first.
   const speedUpOf = speedUps(rows, axes, axes[0]?.name === 'variant' ? [axes[0]] : axes);
+  const anyIsEstimated = rows.some(({ result }) => result?.isEstimated);
   const records = rows.map((row) => {
     const { workload, variant, varied, key, result } = row;
     const { status = 'pending', simulatedNs, instructions, cause, stats } = result ?? {};
@@ -18,6 +19,7 @@ export function resultsToCsv(rows: readonly Row[], axes: readonly Axis[]): strin
       status,
       simulatedNs,
       speedUpOf.get(row),
+      ...(anyIsEstimated ? [result?.isEstimated ? 'yes' : 'no'] : []),
       instructions,
       ...figures,
       `runs/${key}`,
@@ -33,6 +35,7 @@ export function resultsToCsv(rows: readonly Row[], axes: readonly Axis[]): strin
     'status',
     'simulatedNs',
     'speedUp',
+    ...(anyIsEstimated ? ['estimated'] : []),
     'instructions',
     ...statColumns,
     'run',

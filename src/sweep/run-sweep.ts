@@ -79,8 +79,8 @@ function summarise(sweep: Sweep, rows: readonly Row[], out: string): ExitCode {
   const counts = new Map<string, number>();
   for (const { result: { status = 'pending' } = {} } of rows) counts.set(status, (counts.get(status) ?? 0) + 1);
   const failures = rows.filter(({ result }) => result && result.status !== 'ok');
-  for (const row of failures.slice(0, MOST_FAILURES_LISTED)) {
-    console.error(`${labelOf(row, sweep)}: ${row.result!.status}. ${printable(row.result!.cause ?? '')}`);
+  for (const row of rows.filter(({ result }) => result?.cause !== undefined).slice(0, MOST_FAILURES_LISTED)) {
+    console.error(`${labelOf(row, sweep)}: ${row.result!.status}. ${printable(row.result!.cause!)}`);
   }
   const tally = Array.from(counts, ([status, count]) => `${formatCount(count)} ${status}`).join(', ');
   console.log(`${tally}. See ${join(out, 'results.csv')} and ${join(out, 'results.html')}.`);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync, realpathSync } from 'node:fs';
 import { ExitCode } from '../cli/exit-code.ts';
 import type { Report } from '../observe/report/report.ts';
+import { timingWarningOf } from '../observe/report/timing-warning.ts';
 import type { Result, SweepFolder } from './sweep-folder.ts';
 
 /** How long a run that is told to stop gets to write its report. */
@@ -47,7 +48,10 @@ function judge(
 ): Pick<Result, 'status' | 'cause'> {
   if (signal)
     return { status: 'crashed', cause: `Ended by ${signal}${signal === 'SIGKILL' ? ', as for want of memory' : ''}.` };
-  if (code === ExitCode.success) return { status: 'ok' };
+  if (code === ExitCode.success) {
+    const warning = report && timingWarningOf(report);
+    return { status: 'ok', cause: warning && `WARNING: ${warning}.` };
+  }
   if (report?.processes.some(({ check }) => check === 'failed') && code === ExitCode.wrongResult) {
     return { status: 'wrong-result', cause: briefly(/FAILED: (.*)/.exec(log)![1]) };
   }
@@ -102,7 +106,7 @@ export async function superviseRun(
 }
 
 function figuresOf(report: Report): Partial<Result> {
-  const { mode, simulatedNs, instructions, stats, sharing, measurement, fastForward } = report;
+  const { mode, estimated, simulatedNs, instructions, stats, sharing, measurement, fastForward } = report;
   const extras = {
     ...(sharing && Object.fromEntries(Object.entries(sharing).map(([name, value]) => [`sharing.${name}`, value]))),
     ...(measurement && {
@@ -116,5 +120,6 @@ function figuresOf(report: Report): Partial<Result> {
     instructions,
     stats: { ...extras, ...stats },
     ...(mode === 'functional' && { isFunctional: true }),
+    ...(estimated && { isEstimated: true }),
   };
 }

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../engine/errors.ts';
+import { makeFolder } from '../output-file.ts';
 import type { Report, Stats } from '../observe/report/report.ts';
 import type { Application } from './read-workloads.ts';
 
@@ -26,6 +27,7 @@ type Status =
 
 export interface Result {
   readonly status: Status;
+  /** Of a failure, or a warning about a run that is `ok`. */
   readonly cause?: string;
   /** The limits of time and memory under which it ran. */
   readonly limits: string;
@@ -35,6 +37,8 @@ export interface Result {
   readonly stats?: Stats;
   /** A functional run's clock only counts instructions, and gives no speed-up. */
   readonly isFunctional?: true;
+  /** Sampling has made its time an estimate. */
+  readonly isEstimated?: true;
   readonly wallSeconds?: number;
   readonly peakMemoryBytes?: number;
 }
@@ -112,7 +116,7 @@ export class SweepFolder {
   lock(): () => void {
     const file = this.path(`lock-${hostname()}`);
     try {
-      mkdirSync(this.root, { recursive: true });
+      makeFolder(this.root);
       const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : process.pid;
       if (holder !== process.pid && isSweeping(holder)) {
         throw new InputError(`${this.root}: process ${holder} is running a sweep here. Wait for it, or stop it.`);

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
 import { parseTargetId } from '../code-object/processor.ts';
 import { InputError } from '../engine/errors.ts';
+import { readRegularFile } from '../input-file.ts';
 import { checkWritable, identityOf, writeAtomically } from '../output-file.ts';
 import { findClang, findLlvmTool, INSTALL_CLANG, type Clang } from './clang.ts';
 import { findDeviceLibraries, hipInstallationFlags } from './device-libraries.ts';
@@ -134,6 +135,14 @@ class Compilation {
   }
 }
 
+function readSourceText(source: string): string {
+  try {
+    return readRegularFile(source).toString('latin1');
+  } catch (cause) {
+    throw new InputError(`${source}: cannot read the source (${(cause as Error).message}). Check the path.`);
+  }
+}
+
 /** Compiles OpenCL C, HIP or assembly to a code object with the user's clang. */
 export async function compile(options: CompileOptions): Promise<CompileResult> {
   const { source, output } = options;
@@ -144,9 +153,7 @@ export async function compile(options: CompileOptions): Promise<CompileResult> {
       `${output}: the output would overwrite the source. Choose another name, such as kernel.hsaco.`,
     );
   }
-  const sourceText = await readFile(source, 'latin1').catch((error: Error) => {
-    throw new InputError(`${source}: cannot read the source (${error.message}). Check the path.`);
-  });
+  const sourceText = readSourceText(source);
   if (output !== undefined) checkWritable(output, 'the code object');
   const clang = await findClang(options.compiler);
   const folder = await mkdtemp(join(tmpdir(), 'gcnsim-'));

@@ -48,7 +48,7 @@ describe("a plugin's mistake is named, with exit code 3", () => {
       const cwd = folder.path(`${title}/mine`);
       await createPlugin(kind, cwd);
       folder.write(`${title}/mine/mine.ts`, readFileSync(`${cwd}/mine.ts`, 'utf8').replace(right, wrong));
-      const { status, stderr } = gcnsim(['run', ...workload, '--config', 'config.yaml'], { cwd });
+      const { status, stderr } = gcnsim(['run', workload, '--config', 'config.yaml'].flat(), { cwd });
       expect(stderr).to.match(message);
       expect(status).to.equal(3);
     });

@@ -99,6 +99,11 @@ describe('gcnsim exec', function () {
     expect(exec(['--set', 'gpus=0'], gcn, 'devices')).to.include({ status: 0, stdout: '0 devices\n' });
   });
 
+  it('stops a program that launches and never waits, at the limit', () => {
+    const { status, stderr } = exec(['--max-instructions', '1000'], gcn, 'endless');
+    expect([status, stderr.includes('--max-instructions')]).to.deep.equal([3, true]);
+  });
+
   it('runs a callback that the program waits for outside HIP', () => {
     const { status, report } = reportOf([], 'idle');
     expect([status, report.repeatable]).to.deep.equal([0, false]);

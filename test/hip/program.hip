@@ -348,6 +348,7 @@ int main(int count, char **words) {
       {"print", [] { printf("before\n"), greet<<<1, 2>>>(2); OK(hipDeviceSynchronize()); printf("after\n"); }},
       {"assert", [] { printf("before\n"), greet<<<1, 2>>>(1); (void)hipDeviceSynchronize(); }},
       {"fault", [] { apply<<<1, 1>>>(nullptr, {}, 1); (void)hipDeviceSynchronize(); }},
+      {"endless", [] { while (true) weigh<<<1, 1>>>(); }},
       {"exit", [] { exit(7); }},
       {"abort", abort},
       {"hang", [] { printf("%d\n", getpid()), fflush(stdout), pause(); }}};

@@ -113,12 +113,41 @@ variants: { stock: {}, '<b>slow': { clock: 500MHz } }`,
     const args = argsFor('blocked', 'workloads: [./good.yaml]');
     expect(gcnsim(args).stderr).to.contain('results.html: cannot write the results (it is a folder)');
     expect(existsSync(folder.path('blocked/runs'))).to.equal(false);
+    expect(gcnsim(args.with(-1, '/proc/a/b')).stderr).to.contain('Choose another --out');
     expect(gcnsim(args.with(-1, ''), { cwd: folder.path() }).stderr).to.contain('--out is empty');
   });
 
   it('gives no speed-up from the functional clock', () => {
     sweep('untimed', 'workloads: [./good.yaml]\nvary: { clock: [1GHz, 2GHz] }\nflags: --mode functional');
     expect(rowsOf('untimed').map(({ status, speedUp }) => status + speedUp)).to.deep.equal(['ok', 'ok']);
+  });
+
+  it('warns of a run in which nothing was timed', () => {
+    for (const [flags, warning] of [
+      ['--time-kernels nosuch', 'no launch matches nosuch'],
+      ['--time-marked', 'no launch was timed'],
+      ['--warmup 1000000', 'the run ended in its warm-up'],
+    ]) {
+      expect(sweep('partial', `workloads: [./good.yaml]\nflags: ${flags}`).stderr).to.contain(warning);
+      expect(rowsOf('partial')[0]).to.include({ status: 'ok', cause: `WARNING: ${warning}.` });
+    }
+  });
+
+  it('marks the times that sampling has estimated', () => {
+    sweep(
+      'sampled',
+      'workloads: [./good.yaml, { sample: bitonic-sort, params: { length: 64 } }]\nflags: --sample-every 5',
+    );
+    expect(rowsOf('sampled').map(({ estimated }) => estimated)).to.deep.equal(['no', 'yes']);
+    expect(readFileSync(folder.path('sampled/results.html'), 'utf8')).to.contain(', an estimate');
+  });
+
+  it('runs a program again when a file that an option names has changed', () => {
+    const runWith = (contents) => {
+      folder.write('input.txt', contents);
+      return /(\d+) to run/.exec(sweep('named', 'workloads: [{ exec: [sh, -c, exit, --input=input.txt] }]').stderr)[1];
+    };
+    expect(['a', 'a', 'b'].map(runWith)).to.deep.equal(['1', '0', '1']);
   });
 
   it('gives each failure a row with its cause, and goes on', () => {

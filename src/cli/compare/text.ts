@@ -28,7 +28,7 @@ export function formatComparison(comparison: Comparison, files: readonly string[
       ? []
       : [[...lines, ...(hidden > 0 ? [`and ${hidden} more, which --all lists`] : [])].join('\n')];
   };
-  const outcome = totals.map((total) => figureRow(total, total.key === 'simulatedNs' ? formatDuration : formatFigure));
+  const outcome = totals.map((total) => figureRow(total, total.key.endsWith('Ns') ? formatDuration : formatFigure));
   return [
     ...(setup.length > 0
       ? block('Config', setup.map(textRow))

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { ENTRY_NAME, GPU, SYSTEM } from '../../assembly/entries.ts';
 import { configJsonSchema } from '../../assembly/json-schema.ts';
 import type { ResolvedConfig } from '../../assembly/load-config.ts';
 import { suggest } from '../../declaration/suggest.ts';
 import { InputError } from '../../engine/errors.ts';
+import { makeFolder } from '../../output-file.ts';
 import { opcodesOf } from '../../isa/opcodes/tables.ts';
 import { targets } from '../../isa/target.ts';
 import { packagePath } from '../../package-root.ts';
@@ -34,7 +35,7 @@ function starterFiles(kind: string, name: string): Record<string, string> {
 function writeFiles(folder: string, files: Readonly<Record<string, string | Uint8Array>>): void {
   try {
     if (existsSync(folder) && readdirSync(folder).length > 0) throw new Error('it is not empty');
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
   } catch (cause) {
     throw new InputError(`Cannot start a plugin in ${folder}: ${(cause as Error).message}. Choose another name.`, {

@@ -1,26 +1,22 @@
 import type { FastForwardReport, MeasurementReport, Report } from '../../observe/report/report.ts';
 import { formatCount, formatCounted, formatDuration } from '../../observe/format.ts';
+import { timingWarningOf } from '../../observe/report/timing-warning.ts';
 
-function describeFastForward({ timedKernels, timedNs, unmatched }: FastForwardReport): string {
+function describeFastForward({ timedKernels, timedNs }: FastForwardReport, warning?: string): string {
   const timed = `${formatDuration(timedNs)} in ${formatCounted(timedKernels, 'timed launch', 'timed launches')}`;
-  return unmatched.length > 0 ? `${timed}. WARNING: no launch matches ${unmatched.join(', ')}` : timed;
+  return warning ? `${timed}. WARNING: ${warning}` : timed;
 }
 
-function describeMeasurement({
-  status,
-  warmupInstructions,
-  instructions,
-  timedNs,
-  ipc,
-}: MeasurementReport): string {
+function describeMeasurement({ status, warmupInstructions, instructions, timedNs, ipc }: MeasurementReport): string {
   const warmup = formatCount(warmupInstructions);
   if (status === 'warming-up') return `nothing. WARNING: the run ended in its warm-up, after ${warmup} instructions`;
   const window = `${formatCounted(instructions, 'instruction')} in ${formatDuration(timedNs)}`;
   return `${window}, IPC ${ipc.toFixed(2)}, after a warm-up of ${warmup}`;
 }
 
-function describeSimulatedTime({ mode, fastForward, estimated, simulatedNs }: Report): string {
-  if (fastForward) return describeFastForward(fastForward);
+function describeSimulatedTime(report: Report): string {
+  const { mode, fastForward, estimated, simulatedNs } = report;
+  if (fastForward) return describeFastForward(fastForward, timingWarningOf(report));
   if (mode === 'functional') return '';
   return formatDuration(simulatedNs) + (estimated ? ', an estimate from sampled launches' : '');
 }

@@ -64,6 +64,7 @@ async function launch(call: Call, { kernel, stream, ...options }: Launch, events
   if (start) start.recorded = stream.record();
   await orStatus('InvalidConfiguration', () => stream.launch(kernel, { ...options, stackBytes }));
   if (stop) stop.recorded = stream.record();
+  await call.process.noteLaunch();
   // As in ROCm 5. Programs ask hipGetLastError how a launch went, without first clearing errors that they handled.
   call.thread.lastStatus = Status.Success;
 }

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { InputError } from '../../engine/errors.ts';
+import { readRegularFile } from '../../input-file.ts';
 import { REPORT_FORMAT_VERSION } from './report.ts';
 
 /** Node cannot hold a longer string. */
@@ -17,6 +17,8 @@ const comparable = z.object({
   kernels: z.array(z.object({ name: z.string(), startNs: z.number(), endNs: z.number(), instructions: z.number() })),
   stats: z.record(z.string(), z.nullable(z.number())),
   processes: z.optional(z.array(z.object({ name: z.string(), check: z.optional(z.string()) }))),
+  measurement: z.optional(z.object({ timedNs: z.number() })),
+  fastForward: z.optional(z.object({ timedKernels: z.number(), timedNs: z.number() })),
   config: z.optional(z.unknown()),
 });
 
@@ -44,8 +46,7 @@ export function readComparableReport(file: string): ComparableReport {
   const advice = 'Give a .json file that --report wrote.';
   let contents: unknown;
   try {
-    if (statSync(file).size > MAX_REPORT_BYTES) throw new Error(`it is larger than ${MAX_REPORT_BYTES / 2 ** 20} MiB`);
-    contents = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    contents = JSON.parse(new TextDecoder().decode(readRegularFile(file, MAX_REPORT_BYTES)));
   } catch (cause) {
     const reason = cause instanceof SyntaxError ? 'it is not JSON, or is cut short' : (cause as Error).message;
     throw new InputError(`${file}: cannot read the report (${reason}). ${advice}`, { cause });
@@ -70,21 +71,31 @@ export function compareReports(a: ComparableReport, b: ComparableReport): Compar
       .filter((difference) => difference.a !== difference.b);
   };
   return {
-    setup: differencesIn(({ processes, mode, config }) => [
+    setup: differencesIn(({ processes, mode, measurement, fastForward, config }) => [
       ...flatten({ workloads: processes?.map(({ name }) => name).join(' and '), mode }),
+      ...flatten({ 'measured in a window': measurement && 'yes', 'timed launches': fastForward?.timedKernels }),
       ...flatten(config),
     ]),
     verdicts: differencesIn(({ processes, partial, estimated }) =>
       flatten({ partial, estimated, check: processes?.map(({ check }) => check).join(' and ') }),
     ),
     totals: [
-      { key: 'simulatedNs', a: a.simulatedNs, b: b.simulatedNs },
+      {
+        key: (timedPartOf(a) ?? timedPartOf(b)) ? 'timedNs' : 'simulatedNs',
+        a: timedPartOf(a)?.timedNs ?? a.simulatedNs,
+        b: timedPartOf(b)?.timedNs ?? b.simulatedNs,
+      },
       { key: 'instructions', a: a.instructions, b: b.instructions },
       { key: 'launches', a: a.kernels.length, b: b.kernels.length },
     ],
     kernelNs: differencesIn(timesByKernel).sort(byChange),
     stats: differencesIn(({ stats }) => Object.entries(stats).map(([key, value]) => [key, value ?? 0])).sort(byChange),
   };
+}
+
+/** Where there is one, the time of the whole run holds a warm-up or the functional clock. */
+function timedPartOf({ measurement, fastForward }: ComparableReport): { timedNs: number } | undefined {
+  return measurement ?? fastForward;
 }
 
 /** Keys are as `--set` takes them. A connection is a key of its own, since their order means nothing. */

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InputError } from '../../engine/errors.ts';
+import { readRegularFile } from '../../input-file.ts';
 import { writeAtomically } from '../../output-file.ts';
 import { bytesOf, type ElementType, type TypedArray } from '../element-types.ts';
 import { formatNpy, isNpy, parseNpy } from './npy.ts';
@@ -28,8 +28,7 @@ export function checkDataFileName(file: string): void {
 
 function readBytes(file: string): Buffer {
   try {
-    if (!statSync(file).isFile()) throw new Error('it is not a regular file');
-    return readFileSync(file);
+    return readRegularFile(file);
   } catch (cause) {
     throw new InputError(`cannot read it (${(cause as Error).message}). Paths are relative to the workload file.`);
   }

@@ -54,6 +54,9 @@ function readStream(key: string, source: SourceValue, launches: readonly Workloa
 export function readWorkload(file: string): Workload {
   const root = readSource(file);
   if (!root.isMap) root.fail('this is not a workload file, which has the keys codeObject, buffers and launches');
+  const keys = new Map(root.entries());
+  if (keys.has('workloads')) root.fail('this is a sweep file. Give it to gcnsim sweep');
+  if (keys.has('extends') || keys.has('components')) root.fail('this is a config. Give it with --config');
   checkFormatVersion(root, FORMAT_VERSION);
   const fields: FileFields = new Fields(root, KEYS);
   const folder = dirname(file);

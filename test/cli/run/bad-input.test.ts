@@ -36,6 +36,8 @@ describe('gcnsim run on bad input', () => {
       'argument 3',
       '{ f32: VALUE }',
     ],
+    'a config that never ends': [() => ['fir', '--config', '/dev/zero'], '/dev/zero', 'not a regular file'],
+    'a code object that never ends': [() => [workload({ codeObject: '/dev/zero' })], 'not a regular file'],
     'an unknown config key': [
       () => ['fir', '--config', folder.write('c.yaml', 'extends: r9nano\ncomponents:\n  l1v: { sise: 32KiB }')],
       'c.yaml:3:10',
