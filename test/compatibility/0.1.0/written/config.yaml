@@ -11,6 +11,7 @@ memory: 1GiB
 host:
   callTime: 40ns
   launchTime: 1500ns
+  recordTime: none
 groups:
   die:
     count: 1
@@ -108,10 +109,12 @@ components:
     ways: 4
     lineSize: 64B
     latencyCycles: 71
+    writeCycles: 0
     banks: 1
     bankBytesPerCycle: 64B
     interleave: 64B
     sliced: false
+    allocateOn: fill
     mshrs: 256
     writeBuffers: 256
     burstLines: 16
@@ -139,10 +142,12 @@ components:
     ways: 4
     lineSize: 64B
     latencyCycles: 24
+    writeCycles: 0
     banks: 1
     bankBytesPerCycle: 256B
     interleave: 64B
     sliced: false
+    allocateOn: fill
     mshrs: 64
     writeBuffers: 64
     burstLines: 16
@@ -170,10 +175,12 @@ components:
     ways: 4
     lineSize: 64B
     latencyCycles: 4
+    writeCycles: 0
     banks: 1
     bankBytesPerCycle: 128B
     interleave: 64B
     sliced: false
+    allocateOn: fill
     mshrs: 64
     writeBuffers: 64
     burstLines: 16
@@ -245,11 +252,13 @@ components:
     ways: 16
     lineSize: 64B
     latencyCycles: 30
+    writeCycles: 0
     banks: 16
     bankBytesPerCycle: 64B
     interleave: 256B
     sliced: false
-    mshrs: 4096
+    allocateOn: fill
+    mshrs: 3328
     writeBuffers: 4096
     burstLines: 16
     queueDepth: 4096
@@ -286,12 +295,12 @@ components:
       tRTP: none
       tWR: none
       tWTR: none
-      tRTW: none
+      tRTW: 18ns
       tRRD: none
       tFAW: none
       tRFC: none
       tREFI: none
-    window: 32
+    window: 8
   rdma:
     use: rdma
     bandwidth: 50GB/s
@@ -358,10 +367,12 @@ components:
     ways: 4
     lineSize: 64B
     latencyCycles: 4
+    writeCycles: 0
     banks: 1
     bankBytesPerCycle: 64B
     interleave: 64B
     sliced: false
+    allocateOn: fill
     mshrs: 64
     writeBuffers: 64
     burstLines: 16
