@@ -1,5 +1,5 @@
 # Sources are as in r9nano.yaml. ROCm's MI25 is the same chip as this card. No latency was fitted to it: caches keep
-# the R9 Nano's cycles, and DRAM its time.
+# the R9 Nano's cycles, and DRAM its latency, window and tRTW.
 formatVersion: 1
 extends: r9nano
 description: Radeon RX Vega 64 (Vega 10, GCN 5), 64 compute units at 1546 MHz, 8 GiB of HBM2
