@@ -10,6 +10,7 @@ import type { WritePath } from './write-path.ts';
 /** Which lines are present, and which leave to make room. A slot is `set * ways + way`. */
 export class TagArray {
   private readonly ways: number;
+  private readonly setBytes: number;
   private readonly slots: Slots;
   private readonly replacement: Replacement;
   /** Only where lines vary in size. */
@@ -34,6 +35,7 @@ export class TagArray {
     const { tagsPerWay } = this.storage;
     if (!Number.isInteger(tagsPerWay) || tagsPerWay < 1) throw new RangeError(`storage has ${tagsPerWay} tags per way`);
     this.ways = ways * tagsPerWay;
+    this.setBytes = ways * lineBytes;
     this.geometry = { sets, ways: this.ways, lineBytes };
     this.replacement = context.policies.replacement(this.geometry);
     this.slots = new Slots(sets * this.ways);
@@ -127,13 +129,12 @@ export class TagArray {
 
   private fit(slot: number, line: Line, sizes: Uint16Array): void {
     const { lineSize } = this.context.parameters;
-    const ways = waysOf(this.context.parameters);
     const bytes = this.storage.sizeOf ? Math.ceil(this.storage.sizeOf(line)) : lineSize;
     if (!(bytes >= 1 && bytes <= lineSize)) {
       throw new RangeError(`storage gave a line ${bytes} bytes: the size must be from 1 to ${lineSize}`);
     }
     sizes[slot] = bytes;
-    while (this.bytesInSet(line.set, sizes) > ways * lineSize) this.evictFor(line, slot);
+    while (this.bytesInSet(line.set, sizes) > this.setBytes) this.evictFor(line, slot);
   }
 
   private bytesInSet(set: number, sizes: Uint16Array): number {

@@ -64,7 +64,8 @@ async function prepareProgram(
   const inputs = await fingerprintFiles([program, ...application.inputs]);
   // These may be outputs as well, so a run does not insist that they stay as they are.
   const words = args.flatMap((word) => [word, word.slice(word.indexOf('=') + 1)]);
-  const named = await fingerprintFiles(words.map((word) => resolve(workingFolder, word)).filter(isFile));
+  const paths = new Set(words.map((word) => resolve(workingFolder, word)));
+  const named = await fingerprintFiles([...paths].filter(isFile));
   const libraries = Array.from(
     (await runProgram('ldd', [program])).stdout.matchAll(/ => (.+) \(0x/g),
     ([, library]) => {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readRegularFile } from '../../../input-file.ts';
 import { basename } from 'node:path';
 import { formatCount, formatPercent } from '../../format.ts';
 import { kernelLabel } from '../kernel-groups.ts';
@@ -21,10 +21,10 @@ function totalStallOf({ instructions }: KernelProfile): number {
 
 /** Empty where the file has gone, which leaves the page with its name and line numbers. */
 function readSource(file: string): string[] {
+  if (!SOURCE_NAME.test(file)) return [];
   try {
-    const status = statSync(file);
-    const isSource = SOURCE_NAME.test(file) && status.isFile() && status.size <= MAX_SOURCE_BYTES;
-    return isSource ? readFileSync(file, 'utf8').split(/\r\n?|\n/) : [];
+    const text = readRegularFile(file, MAX_SOURCE_BYTES).toString();
+    return text.split(/\r\n?|\n/);
   } catch {
     return [];
   }
