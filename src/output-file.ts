@@ -1,4 +1,18 @@
-import { existsSync, mkdirSync, mkdtempSync, rmdirSync, statSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from './engine/errors.ts';
 
@@ -44,12 +58,43 @@ export function makeFolder(folder: string): void {
   mkdirSync(folder);
 }
 
-/** The file appears whole or not at all. */
-export async function writeAtomically(file: string, what: string, contents: string | Uint8Array): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
+/** What a file holds: all at once, or in pieces that are made as they are written, so that no string need hold it all. */
+export type Contents = string | Uint8Array | Iterable<string | Uint8Array>;
+
+/** Small pieces of text are gathered to this length, which saves system calls. */
+const GATHERED_LENGTH = 1 << 16;
+
+function* gathered(contents: Contents): Iterable<string | Uint8Array> {
+  if (typeof contents === 'string' || contents instanceof Uint8Array) return yield contents;
+  let text = '';
+  for (const piece of contents) {
+    if (typeof piece === 'string') text += piece;
+    if (typeof piece === 'string' && text.length < GATHERED_LENGTH) continue;
+    yield text;
+    text = '';
+    if (typeof piece !== 'string') yield piece;
+  }
+  yield text;
+}
+
+/** The file appears whole, or this throws and the old file stays. A link is written through. */
+export async function writeAtomically(file: string, what: string, contents: Contents): Promise<void> {
+  let draft: string | undefined;
   try {
-    writeFileAtomic.sync(file, contents as string | Buffer);
+    const old = statSync(file, { throwIfNoEntry: false });
+    const target = old ? realpathSync(file) : file;
+    draft = join(dirname(target), `.gcnsim-${randomUUID()}`);
+    const descriptor = openSync(draft, 'wx', old?.mode);
+    try {
+      // Unlike writeSync, this goes on after a short write, and so meets the error behind it.
+      for (const piece of gathered(contents)) writeFileSync(descriptor, piece);
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(draft, target);
   } catch (cause) {
-    throw cannotWrite(file, what, cause);
+    if (draft) rmSync(draft, { force: true });
+    throw cause instanceof Error && 'syscall' in cause ? cannotWrite(file, what, cause) : cause;
   }
 }
