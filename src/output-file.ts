@@ -78,7 +78,7 @@ function* gathered(contents: Contents): Iterable<string | Uint8Array> {
 }
 
 /** The file appears whole, or this throws and the old file stays. A link is written through. */
-export async function writeAtomically(file: string, what: string, contents: Contents): Promise<void> {
+export function writeAtomicallySync(file: string, what: string, contents: Contents): void {
   let draft: string | undefined;
   try {
     const old = statSync(file, { throwIfNoEntry: false });
@@ -97,4 +97,8 @@ export async function writeAtomically(file: string, what: string, contents: Cont
     if (draft) rmSync(draft, { force: true });
     throw cause instanceof Error && 'syscall' in cause ? cannotWrite(file, what, cause) : cause;
   }
+}
+
+export async function writeAtomically(file: string, what: string, contents: Contents): Promise<void> {
+  writeAtomicallySync(file, what, contents);
 }
