@@ -5,6 +5,11 @@ export class InputError extends Error {
   override readonly name: string = 'InputError';
 }
 
+/** An output could not be written, as on a full disk. The message names the file. The command line exits with 74. */
+export class OutputError extends InputError {
+  override readonly name: string = 'OutputError';
+}
+
 /** The simulated machine faulted, deadlocked or hit a run limit. The command line exits with 3. */
 export class SimulationError extends Error {
   override readonly name: string = 'SimulationError';

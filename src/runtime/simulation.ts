@@ -42,6 +42,7 @@ const OPTIONS = [
   'profile',
   'statsSeries',
   'onPrint',
+  'onOutputError',
 ] as const;
 
 /** Loads a config and builds its GPUs. */

@@ -53,6 +53,8 @@ export interface SimulationOptions extends LongRunOptions {
   readonly profile?: boolean;
   /** Streams the statistics of each interval of simulated time to a file. `close` completes it. */
   readonly statsSeries?: SeriesOptions;
+  /** Takes the failure of a trace, a time series or a checkpoint, and the run goes on. By default the run stops. */
+  readonly onOutputError?: (error: Error) => void;
   /** Takes what kernels print. The default writes it to the channel that it is meant for. */
   readonly onPrint?: (text: string, source: PrintSource) => void;
 }
