@@ -7,6 +7,7 @@ export type {
   ComponentHooks,
   ContextOf,
   Definition,
+  ComponentRole,
 } from './declaration/component.ts';
 export type { ConfigView, Context, Location } from './declaration/context.ts';
 export { defineEvent, type Emitter, type EventKind } from './declaration/event.ts';

@@ -14,11 +14,15 @@ export function withFilesRead<Result>(read: () => Result): { result: Result; fil
 }
 
 /** Throws a reason that reads well after "cannot read FILE". A device or a pipe is refused, since it may never end. */
-export function readRegularFile(path: string, maxBytes: number = Infinity): Buffer {
+export function checkRegularFile(path: string, maxBytes: number = Infinity): void {
   const status = statSync(path, { throwIfNoEntry: false });
   if (!status) throw new Error('there is no such file');
   if (!status.isFile()) throw new Error(`it is ${status.isDirectory() ? 'a folder' : 'not a regular file'}`);
   if (status.size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
   filesRead?.add(path);
+}
+
+export function readRegularFile(path: string, maxBytes: number = Infinity): Buffer {
+  checkRegularFile(path, maxBytes);
   return readFileSync(path);
 }

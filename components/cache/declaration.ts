@@ -105,6 +105,7 @@ export const accessStatistics = {
 
 export const declaration = {
   name: 'cache',
+  role: 'cache',
   passive: true,
   description: 'A banked, set-associative cache for any level.',
   parameters,

@@ -4,6 +4,7 @@ import { accessStatistics, cachePorts } from './declaration.ts';
 
 export const idealCache = defineComponent({
   name: 'ideal-cache',
+  role: 'cache',
   description: 'Stands in for a cache. Every access hits, with no limit on throughput, and nothing goes further.',
   parameters: { latencyCycles: parameter.cycles('From a request to its reply.', { default: 4, min: 1 }) },
   ports: { ...cachePorts, upper: { ...cachePorts.upper, capacity: 2 ** 20 } },

@@ -31,6 +31,7 @@ const parameters = {
 export const declaration = {
   ...commonDeclaration,
   name: 'compute-unit',
+  role: 'compute-unit',
   passive: true,
   description: 'A GCN compute unit: SIMDs that take turns to issue, with fetch, memory pipelines and wait counters.',
   parameters,

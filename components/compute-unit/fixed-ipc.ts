@@ -8,6 +8,7 @@ import { WaveIssuer } from './wave-issuer.ts';
 const declaration = {
   ...commonDeclaration,
   name: 'fixed-ipc-compute-unit',
+  role: 'compute-unit',
   passive: true,
   description: 'Issues any instruction at one rate, with no fetch. Memory, wait counters and barriers take their time.',
   parameters: {

@@ -61,6 +61,7 @@ const parameters = {
 
 export const declaration = {
   name: 'dram',
+  role: 'memory',
   description: 'Channels of banks with open rows, the main timing constraints, refresh and bus turnaround.',
   parameters,
   ports: channelDeclaration.ports,

@@ -3,6 +3,7 @@ import { countTraffic, trafficStatistics } from './traffic.ts';
 
 export const idealMemory = defineComponent({
   name: 'ideal-memory',
+  role: 'memory',
   description: 'Answers every request after a fixed latency, with no limit on bandwidth.',
   parameters: { latency: parameter.duration('From a request to its reply.', { default: '1ns', min: 1 }) },
   ports: { upper: responder(MemoryProtocol, 'Requests.', { many: true, capacity: 2 ** 20 }) },

@@ -54,6 +54,7 @@ class SimpleDram {
 export const simpleDram = defineComponent({
   ...channelDeclaration,
   name: 'simple-dram',
+  role: 'memory',
   description: 'Channels with a fixed latency and a finite bandwidth, each serving lines in their order of arrival.',
   create: (context) => {
     const dram = new SimpleDram(context);

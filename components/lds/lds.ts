@@ -12,6 +12,7 @@ import { Banks } from './banks.ts';
 
 export const lds = defineComponent({
   name: 'lds',
+  role: 'lds',
   passive: true,
   description: "A compute unit's local data share: banks that each serve one dword in a pass, with broadcast.",
   parameters: {

@@ -12,6 +12,7 @@ import { linkParameters, routerDeclaration } from './router.ts';
 export const declaration = {
   ...routerDeclaration,
   name: 'rdma',
+  role: 'remote-access',
   description:
     "Joins a GPU's memory, or the host's if it is outside the GPUs, to the links. It also relays for others.",
   parameters: {

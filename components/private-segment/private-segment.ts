@@ -24,6 +24,7 @@ interface Waiting {
 
 export const privateSegment = defineComponent({
   name: 'private-segment',
+  role: 'private-segment',
   description: "Plans where each launch's private data lives, and gives resident waves their slots in a bounded pool.",
   parameters: {
     ...privateSegmentParameters,

@@ -1,9 +1,14 @@
+import { InputError } from '../engine/errors.ts';
 import type { Emitters, EventDeclarations } from './event.ts';
 import type { Parameters } from './parameter.ts';
 import type { Declaration, PolicyContext, PolicyDefinition, PolicyFactories, PolicySlots } from './policy.ts';
 import type { PortDeclarations, Ports } from './port.ts';
+import { componentRoles, type ComponentRole } from './role.ts';
 import type { ServiceDeclarations } from './service.ts';
 import type { StatisticDeclarations } from './statistic.ts';
+import { suggest } from './suggest.ts';
+
+export type { ComponentRole };
 
 export interface ComponentContext<
   Params extends Parameters = Parameters,
@@ -38,6 +43,7 @@ export interface ComponentHooks {
 
 export interface ComponentDefinition extends Declaration {
   readonly defines: 'component';
+  readonly role?: ComponentRole;
   readonly passive?: boolean;
   readonly ports?: PortDeclarations;
   readonly policies?: PolicySlots;
@@ -56,6 +62,8 @@ export function defineComponent<
   Events extends EventDeclarations = {},
 >(
   component: Declaration<Params, Stats, Injected> & {
+    /** What it is to the simulator and its reports, which then read the parameters and statistics of that role. */
+    readonly role?: ComponentRole | (string & {});
     /** It does nothing before a message reaches it, so an instance that gets none need never be created. */
     readonly passive?: boolean;
     readonly ports?: DeclaredPorts;
@@ -66,5 +74,12 @@ export function defineComponent<
     ) => ComponentHooks | void;
   },
 ): ComponentDefinition {
+  // The type allows any text, since a declaration that is kept apart from `create` widens its role to that.
+  const { name, role } = component;
+  if (role !== undefined && !componentRoles.includes(role as ComponentRole)) {
+    throw new InputError(
+      `the component "${name}" has the unknown role "${role}". ${suggest(String(role), componentRoles)}`,
+    );
+  }
   return { ...component, defines: 'component' } as ComponentDefinition;
 }

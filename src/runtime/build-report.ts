@@ -1,4 +1,6 @@
+import { roleHoldersOf } from '../assembly/roles.ts';
 import { PS_PER_NS } from '../engine/clock.ts';
+import { groupBy } from '../observe/report/group-by.ts';
 import type { HostMeter } from '../observe/report/host-meter.ts';
 import {
   REPORT_FORMAT_VERSION,
@@ -6,7 +8,10 @@ import {
   type KernelReport,
   type ProcessReport,
   type Report,
+  type WorkTotals,
 } from '../observe/report/report.ts';
+import { isTimed } from '../observe/report/time-basis.ts';
+import { totalNs, wholeLaunches } from '../observe/report/whole-launches.ts';
 import { addUpWork } from '../observe/report/work-totals.ts';
 import type { KernelSelection } from './long-runs/kernel-selection.ts';
 import type { Platform } from './platform.ts';
@@ -14,6 +19,7 @@ import type { Platform } from './platform.ts';
 export function buildReport(platform: Platform, meter: HostMeter, partial: boolean): Report {
   const { model, log, system, machine, window, checkpointing } = platform;
   const { kernels, streams } = log.report();
+  const launches = groupBy(kernels, ({ process }) => process);
   const processes = platform.processes.map(({ device: { id, fault }, name, thread, hostThreads }): ProcessReport => ({
     process: id,
     name,
@@ -22,10 +28,12 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
     hostThreads,
     peakBufferBytes: platform.buffers.peakBytes(id),
     ...addUpWork(streams.filter((stream) => stream.process === id)),
+    ...countLaunches(launches.get(id) ?? []),
     ...(fault && { fault: fault.message }),
   }));
   const { simds, wavesPerSimd } = model.limits.resources;
-  const { checker, instructionProfile } = platform.options;
+  const { checker, instructionProfile, sampleEvery, warmupInstructions = 0, measureInstructions } = platform.options;
+  const requested = { warmupInstructions, ...(measureInstructions && { instructions: measureInstructions }) };
   const { selection } = platform.kernels;
   const modes = new Set(kernels.map(({ mode }) => mode));
   const statistics = system?.statistics();
@@ -36,6 +44,7 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
     mode: modes.size > 1 ? 'mixed' : (kernels.at(0)?.mode ?? platform.mode),
     simulatedNs: processes.reduce((latest, { endNs }) => Math.max(latest, endNs), platform.elapsedPs / PS_PER_NS),
     estimated: kernels.some(({ estimated }) => estimated),
+    ...(sampleEvery && { sampleEvery }),
     instructions: machine.instructions,
     kernels,
     stats: statistics?.values() ?? {},
@@ -43,7 +52,7 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
     instances: system?.instanceStatistics() ?? {},
     streams,
     processes,
-    ...(window && { measurement: window.report() }),
+    ...(window && { measurement: { ...window.report(), requested } }),
     ...(selection && { fastForward: fastForwardReport(kernels, selection) }),
     ...(checkpointing?.restores && { restoredAtLaunch: checkpointing.launchIndex }),
     ...(checker && { hazards: checker.hazards }),
@@ -58,13 +67,18 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
       wavesPerCu: simds * wavesPerSimd,
       clockHz: model.clockHz,
     },
+    roles: roleHoldersOf(model.config),
     config: model.config.toJSON(),
     host: meter.read(machine.instructions),
   };
 }
 
 function fastForwardReport(kernels: readonly KernelReport[], { unmatched }: KernelSelection): FastForwardReport {
-  const timed = kernels.filter(({ mode, warming }) => mode === 'timing' && !warming);
-  const { kernelNs } = addUpWork(timed.map(({ startNs, endNs }) => ({ kernelNs: endNs - startNs })));
-  return { timedKernels: timed.length, timedNs: kernelNs, unmatched };
+  const timed = countLaunches(kernels.filter(isTimed));
+  return { timedKernels: timed.kernels, timedNs: timed.kernelNs, unmatched };
+}
+
+function countLaunches(entries: readonly KernelReport[]): Pick<WorkTotals, 'kernels' | 'kernelNs'> {
+  const launches = wholeLaunches(entries);
+  return { kernels: launches.length, kernelNs: totalNs(launches) };
 }

@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import { Subject } from 'rxjs';
 import { createPolicy } from '../assembly/create-policy.ts';
 import { provide, System, type Provider } from '../assembly/system.ts';
+import { namesWithRole } from '../declaration/role.ts';
 import { PS_PER_NS } from '../engine/clock.ts';
 import { Engine } from '../engine/engine.ts';
 import { InputError, SimulationError } from '../engine/errors.ts';
@@ -98,9 +99,11 @@ export class Platform {
   /** Undefined if the config's command processor has no such policy. Both modes need it. */
   get partition(): WorkGroupPartition | undefined {
     const { system, model, services } = this;
-    return (this.partitionInUse ??= system
-      ? system.createPolicy('commandProcessor', 'partition')
-      : createPolicy(model.config, 'commandProcessor', 'partition', undefined, services));
+    if (this.partitionInUse) return this.partitionInUse;
+    const [processor] = namesWithRole(model.config.components, 'command-processor');
+    return (this.partitionInUse = system
+      ? system.createPolicy(processor, 'partition')
+      : createPolicy(model.config, processor, 'partition', undefined, services));
   }
 
   /** The time up to which the engine has run for programs. */

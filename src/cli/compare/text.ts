@@ -18,8 +18,25 @@ function textRow({ key, a = ABSENT, b = ABSENT }: Difference<string>): string[] 
   return [key, a, b];
 }
 
+/** What the times above are, unless they are those of whole runs. */
+function describeTimes({ times: { alike, a, b } }: Comparison, files: readonly string[]): string[] {
+  if (a.kind === 'functional' && b.kind === 'functional') return ['Both runs are functional, so they have no times.'];
+  if (!alike || a.kind === 'timed') return [];
+  const each = `${printable(files[0])} is ${a.description}.\n${printable(files[1])} is ${b.description}.`;
+  return [a.description === b.description ? `Each run is ${a.description}.` : each];
+}
+
+/** Undefined where the times were compared, or where neither run claims to have one. */
+export function refusalOf({ times: { alike, a, b } }: Comparison, files: readonly string[]): string | undefined {
+  if (alike || (a.kind === 'functional' && b.kind === 'functional')) return undefined;
+  return (
+    `Cannot compare times or statistics: ${files[0]} is ${a.description}; ${files[1]} is ${b.description}. ` +
+    'Run both to their end, in timing mode, and with the same options for long runs.'
+  );
+}
+
 export function formatComparison(comparison: Comparison, files: readonly string[], { all }: { all?: boolean }): string {
-  const { setup, verdicts, totals, kernelNs, stats } = comparison;
+  const { times, statsAlike, setup, verdicts, totals, kernelNs, stats } = comparison;
   const block = (title: string, rows: readonly string[][], limit: number = Infinity): string[] => {
     const shown = [[title, ...files], ...(all ? rows : rows.slice(0, limit))].map((row) => row.map(printable));
     const hidden = rows.length + 1 - shown.length;
@@ -28,7 +45,9 @@ export function formatComparison(comparison: Comparison, files: readonly string[
       ? []
       : [[...lines, ...(hidden > 0 ? [`and ${hidden} more, which --all lists`] : [])].join('\n')];
   };
-  const outcome = totals.map((total) => figureRow(total, total.key.endsWith('Ns') ? formatDuration : formatFigure));
+  const outcome = totals
+    .filter(({ a }) => a !== undefined)
+    .map((total) => figureRow(total, total.key.endsWith('Ns') ? formatDuration : formatFigure));
   return [
     ...(setup.length > 0
       ? block('Config', setup.map(textRow))
@@ -45,6 +64,10 @@ export function formatComparison(comparison: Comparison, files: readonly string[
           stats.map((stat) => figureRow(stat, formatFigure)),
           MOST_ROWS,
         )
-      : ['Every statistic is the same.']),
+      : statsAlike
+        ? ['Every statistic is the same.']
+        : []),
+    ...(times.alike && !statsAlike ? ['Statistics are not compared, since the runs timed different launches.'] : []),
+    ...describeTimes(comparison, files),
   ].join('\n\n');
 }

@@ -8,6 +8,7 @@ import {
   formatPercent,
   formatTable,
 } from '../../observe/format.ts';
+import { countOf, whyMemoryIsUnknown } from '../../observe/report/roles.ts';
 import { formatKernelTable } from './kernel-table.ts';
 import { formatProcessTable } from './process-table.ts';
 import { timeRows } from './time-rows.ts';
@@ -36,19 +37,23 @@ function describeHitRates(stats: Stats): string {
   return rates.join(', ');
 }
 
-function describeDramTraffic({ stats, simulatedNs, mode, measurement, estimated }: Report): string {
-  const bytes = stats['dram.bytes'];
-  if (bytes === undefined) return '';
-  const coversRun = mode === 'timing' && !measurement && !estimated && simulatedNs > 0;
+function describeDramTraffic(report: Report): string {
+  const { simulatedNs, mode, measurement, fastForward } = report;
+  if (mode === 'functional') return '';
+  const doubt = whyMemoryIsUnknown(report);
+  if (doubt) return `unknown, since ${doubt}`;
+  const bytes = countOf(report, 'memory', 'bytes');
+  const coversRun = mode === 'timing' && !measurement && !fastForward && simulatedNs > 0;
   return formatBytes(bytes) + (coversRun ? `, ${formatBandwidth((1e9 * bytes) / simulatedNs)} over the run` : '');
 }
 
-function describePrivateTraffic(stats: Stats): string {
+function describePrivateTraffic(report: Report): string {
+  const counted = (key: string): number => countOf(report, 'compute-unit', key);
   const placed = Object.entries(PRIVATE_HOMES).flatMap(([home, name]) => {
-    const bytes = stats[`cu.private${home}Bytes`];
+    const bytes = counted(`private${home}Bytes`);
     return bytes > 0 ? [`${formatBytes(bytes)} moved in ${name}`] : [];
   });
-  const [spills, fills] = [stats['cu.registerSpills'], stats['cu.registerFills']];
+  const [spills, fills] = [counted('registerSpills'), counted('registerFills')];
   const limited = `${formatCounted(spills, 'register spill')}, ${formatCounted(fills, 'fill')}`;
   return [...placed, ...(spills + fills > 0 ? [limited] : [])].join(', ');
 }
@@ -70,7 +75,7 @@ export function formatSummary(report: Report, verdicts: readonly Verdict[]): str
     ['Instructions', formatCount(report.instructions)],
     ['Hit rates', describeHitRates(report.stats)],
     ['DRAM traffic', describeDramTraffic(report)],
-    ['Private segment', describePrivateTraffic(report.stats)],
+    ['Private segment', describePrivateTraffic(report)],
     ['Sharing', describeSharing(report)],
     ['Simulation speed', describeSpeed(report)],
     ...verdicts.map(({ workload, text }) => [verdicts.length > 1 ? `Check of ${workload}` : 'Check', text]),

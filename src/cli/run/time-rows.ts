@@ -1,6 +1,6 @@
 import type { FastForwardReport, MeasurementReport, Report } from '../../observe/report/report.ts';
 import { formatCount, formatCounted, formatDuration } from '../../observe/format.ts';
-import { timingWarningOf } from '../../observe/report/timing-warning.ts';
+import { fastForwardWarningOf } from '../../observe/report/timing-warning.ts';
 
 function describeFastForward({ timedKernels, timedNs }: FastForwardReport, warning?: string): string {
   const timed = `${formatDuration(timedNs)} in ${formatCounted(timedKernels, 'timed launch', 'timed launches')}`;
@@ -16,7 +16,7 @@ function describeMeasurement({ status, warmupInstructions, instructions, timedNs
 
 function describeSimulatedTime(report: Report): string {
   const { mode, fastForward, estimated, simulatedNs } = report;
-  if (fastForward) return describeFastForward(fastForward, timingWarningOf(report));
+  if (fastForward) return describeFastForward(fastForward, fastForwardWarningOf(report));
   if (mode === 'functional') return '';
   return formatDuration(simulatedNs) + (estimated ? ', an estimate from sampled launches' : '');
 }

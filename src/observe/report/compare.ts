@@ -1,28 +1,9 @@
-import * as z from 'zod/mini';
-import { InputError } from '../../engine/errors.ts';
-import { readRegularFile } from '../../input-file.ts';
-import { REPORT_FORMAT_VERSION } from './report.ts';
+import { groupBy } from './group-by.ts';
+import type { ComparableReport } from './read-report.ts';
+import { isTimed, timeBasisOf, timesAreAlike, type TimeBasis } from './time-basis.ts';
+import { totalNs, wholeLaunches } from './whole-launches.ts';
 
-/** Node cannot hold a longer string. */
-const MAX_REPORT_BYTES = 500 * 2 ** 20;
-
-/** What a comparison reads. The first release of the format already had all that is not optional. */
-const comparable = z.object({
-  formatVersion: z.number(),
-  partial: z.optional(z.boolean()),
-  estimated: z.optional(z.boolean()),
-  mode: z.optional(z.string()),
-  simulatedNs: z.number(),
-  instructions: z.number(),
-  kernels: z.array(z.object({ name: z.string(), startNs: z.number(), endNs: z.number(), instructions: z.number() })),
-  stats: z.record(z.string(), z.nullable(z.number())),
-  processes: z.optional(z.array(z.object({ name: z.string(), check: z.optional(z.string()) }))),
-  measurement: z.optional(z.object({ timedNs: z.number() })),
-  fastForward: z.optional(z.object({ timedKernels: z.number(), timedNs: z.number() })),
-  config: z.optional(z.unknown()),
-});
-
-export type ComparableReport = z.infer<typeof comparable>;
+export { readStoredReport as readComparableReport } from './read-report.ts';
 
 /** A side is undefined where its report lacks the key. */
 export interface Difference<Value> {
@@ -31,7 +12,13 @@ export interface Difference<Value> {
   readonly b: Value | undefined;
 }
 
+type TimeKindOfRun = Pick<TimeBasis, 'kind' | 'description'>;
+
 export interface Comparison {
+  /** What each run's time is. Unless they are alike, no time is given, and `kernelNs` and `stats` are empty. */
+  readonly times: { readonly alike: boolean; readonly a: TimeKindOfRun; readonly b: TimeKindOfRun };
+  /** False also for two sampled runs that timed different launches, since their statistics cover only those. */
+  readonly statsAlike: boolean;
   /** The workloads, the mode and the config. */
   readonly setup: readonly Difference<string>[];
   readonly verdicts: readonly Difference<string>[];
@@ -42,27 +29,6 @@ export interface Comparison {
   readonly stats: readonly Difference<number>[];
 }
 
-export function readComparableReport(file: string): ComparableReport {
-  const advice = 'Give a .json file that --report wrote.';
-  let contents: unknown;
-  try {
-    contents = JSON.parse(new TextDecoder().decode(readRegularFile(file, MAX_REPORT_BYTES)));
-  } catch (cause) {
-    const reason = cause instanceof SyntaxError ? 'it is not JSON, or is cut short' : (cause as Error).message;
-    throw new InputError(`${file}: cannot read the report (${reason}). ${advice}`, { cause });
-  }
-  const version = (contents as Partial<ComparableReport> | null)?.formatVersion;
-  if (typeof version === 'number' && version > REPORT_FORMAT_VERSION) {
-    throw new InputError(
-      `${file}: it has format version ${version}, and this gcnsim reads ${REPORT_FORMAT_VERSION}. Upgrade.`,
-    );
-  }
-  const result = z.safeParse(comparable, contents);
-  if (result.success) return result.data;
-  const field = result.error.issues[0].path.join('.');
-  throw new InputError(`${file}: it is not a report${field && `, since "${field}" is missing or wrong`}. ${advice}`);
-}
-
 export function compareReports(a: ComparableReport, b: ComparableReport): Comparison {
   const differencesIn = <Value>(figures: (report: ComparableReport) => [string, Value][]): Difference<Value>[] => {
     const [left, right] = [new Map(figures(a)), new Map(figures(b))];
@@ -70,32 +36,38 @@ export function compareReports(a: ComparableReport, b: ComparableReport): Compar
       .map((key) => ({ key, a: left.get(key), b: right.get(key) }))
       .filter((difference) => difference.a !== difference.b);
   };
+  const [basisA, basisB] = [timeBasisOf(a), timeBasisOf(b)];
+  const alike = timesAreAlike(basisA, basisB);
+  const statsAlike = alike && basisA.timedLaunches === basisB.timedLaunches;
+  const statsOf = ({ stats }: ComparableReport): [string, number][] =>
+    Object.entries(stats).map(([key, value]) => [key, value ?? 0]);
   return {
-    setup: differencesIn(({ processes, mode, measurement, fastForward, config }) => [
+    times: { alike, a: kindOf(basisA), b: kindOf(basisB) },
+    statsAlike,
+    setup: differencesIn(({ processes, mode, measurement, fastForward, kernels, config }) => [
       ...flatten({ workloads: processes?.map(({ name }) => name).join(' and '), mode }),
-      ...flatten({ 'measured in a window': measurement && 'yes', 'timed launches': fastForward?.timedKernels }),
+      ...flatten({
+        'measured in a window': measurement && 'yes',
+        'timed launches': fastForward && wholeLaunches(kernels.filter(isTimed)).length,
+        'warming launches': fastForward && wholeLaunches(kernels.filter(({ warming }) => warming)).length,
+      }),
       ...flatten(config),
     ]),
     verdicts: differencesIn(({ processes, partial, estimated }) =>
       flatten({ partial, estimated, check: processes?.map(({ check }) => check).join(' and ') }),
     ),
     totals: [
-      {
-        key: (timedPartOf(a) ?? timedPartOf(b)) ? 'timedNs' : 'simulatedNs',
-        a: timedPartOf(a)?.timedNs ?? a.simulatedNs,
-        b: timedPartOf(b)?.timedNs ?? b.simulatedNs,
-      },
+      { key: basisA.key, a: alike ? basisA.ns : undefined, b: alike ? basisB.ns : undefined },
       { key: 'instructions', a: a.instructions, b: b.instructions },
-      { key: 'launches', a: a.kernels.length, b: b.kernels.length },
+      { key: 'launches', a: wholeLaunches(a.kernels).length, b: wholeLaunches(b.kernels).length },
     ],
-    kernelNs: differencesIn(timesByKernel).sort(byChange),
-    stats: differencesIn(({ stats }) => Object.entries(stats).map(([key, value]) => [key, value ?? 0])).sort(byChange),
+    kernelNs: alike ? differencesIn(timesByKernel).sort(byChange) : [],
+    stats: statsAlike ? differencesIn(statsOf).sort(byChange) : [],
   };
 }
 
-/** Where there is one, the time of the whole run holds a warm-up or the functional clock. */
-function timedPartOf({ measurement, fastForward }: ComparableReport): { timedNs: number } | undefined {
-  return measurement ?? fastForward;
+function kindOf({ kind, description }: TimeBasis): TimeKindOfRun {
+  return { kind, description };
 }
 
 /** Keys are as `--set` takes them. A connection is a key of its own, since their order means nothing. */
@@ -111,11 +83,11 @@ function flatten(value: unknown, path: readonly string[] = []): [string, string]
   );
 }
 
-function timesByKernel({ kernels }: ComparableReport): [string, number][] {
-  const times = new Map<string, number>();
-  for (const { name, startNs, endNs } of kernels) times.set(name, (times.get(name) ?? 0) + (endNs - startNs));
-  // Rounded to the picosecond, so that equal times that began at different moments stay equal.
-  return Array.from(times, ([name, ns]) => [name, Number(ns.toFixed(3))]);
+/** Of the launches, and the parts of them, that the run's own time covers. */
+function timesByKernel({ kernels, measurement, fastForward }: ComparableReport): [string, number][] {
+  const covered = kernels.filter((launch) => isTimed(launch) || (launch.estimated && !fastForward));
+  const byName = groupBy(wholeLaunches(covered), ({ parts }) => parts[0].name);
+  return Array.from(byName, ([name, launches]) => [name, totalNs(launches, measurement?.startNs)]);
 }
 
 function byChange(first: Difference<number>, second: Difference<number>): number {

@@ -1,43 +1,42 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Report } from './report.ts';
 
-type Row = [scope: string, id: number | string, name: string, figure: string, value: number | string];
+type Subject = readonly [scope: string, id: number | string, name: string, figures: object];
 
 /** One figure a row, which spreadsheets and data frames can filter and pivot. The config is left to the JSON form. */
-export function reportToCsv(report: Report): string {
-  const {
-    kernels,
-    stats,
-    histograms,
-    instances,
-    streams,
-    processes,
-    profile = [],
-    config: _config,
-    host,
-    ...run
-  } = report;
-  const rows = [
-    ...rowsOf('run', '', '', run),
-    ...rowsOf('stats', '', '', stats),
-    ...Object.entries(histograms).flatMap(([name, buckets]) => rowsOf('histogram', '', name, buckets)),
-    ...kernels.flatMap(({ name, ...figures }, index) => rowsOf('kernel', index, name, figures)),
-    ...streams.flatMap((figures, index) => rowsOf('stream', index, '', figures)),
-    ...processes.flatMap(({ name, process, ...figures }) => rowsOf('process', process, name, figures)),
-    ...Object.entries(instances).flatMap(([path, figures]) => rowsOf('instance', '', path, figures)),
-    ...profile.flatMap(({ name, instructions }) =>
-      instructions.flatMap(({ offset, ...figures }) => rowsOf('instruction', offset, name, figures)),
-    ),
-    ...rowsOf('host', '', '', host),
-  ];
-  // A kernel named `=A1` must stay text in a spreadsheet.
-  return stringify(rows, { header: true, columns: ['scope', 'id', 'name', 'figure', 'value'], escape_formulas: true });
+export function* reportToCsv(report: Report): Iterable<string> {
+  // A long run has millions of rows and few texts, so each text is quoted once.
+  const quoted = new Map<string, string>();
+  const cellOf = (value: unknown): string => {
+    if (typeof value !== 'string') return String(value);
+    // A kernel named `=A1` must stay text in a spreadsheet.
+    if (!quoted.has(value)) quoted.set(value, stringify([[value]], { escape_formulas: true, eof: false }));
+    return quoted.get(value)!;
+  };
+  const rowsOf = (start: string, figures: object, prefix: string): string => {
+    let rows = '';
+    for (const [key, value] of Object.entries(figures) as [string, unknown][]) {
+      if (typeof value === 'object' && value !== null) rows += rowsOf(start, value, `${prefix}${key}.`);
+      else if (value !== undefined) rows += `${start},${cellOf(prefix + key)},${cellOf(value ?? '')}\n`;
+    }
+    return rows;
+  };
+  yield 'scope,id,name,figure,value\n';
+  for (const [scope, id, name, figures] of subjectsOf(report))
+    yield rowsOf(`${scope},${id},${cellOf(name)}`, figures, '');
 }
 
-function rowsOf(scope: string, id: number | string, name: string, figures: object, prefix: string = ''): Row[] {
-  return Object.entries(figures).flatMap(([key, value]: [string, unknown]): Row[] => {
-    if (value === undefined) return [];
-    if (typeof value === 'object' && value !== null) return rowsOf(scope, id, name, value, `${prefix}${key}.`);
-    return [[scope, id, name, prefix + key, typeof value === 'boolean' ? String(value) : (value as number | string)]];
-  });
+function* subjectsOf(report: Report): Iterable<Subject> {
+  const { kernels, stats, histograms, instances, streams, processes, profile = [], config: _, host, ...run } = report;
+  yield ['run', '', '', run];
+  yield ['stats', '', '', stats];
+  for (const [name, buckets] of Object.entries(histograms)) yield ['histogram', '', name, buckets];
+  for (const [index, { name, ...figures }] of kernels.entries()) yield ['kernel', index, name, figures];
+  for (const [index, figures] of streams.entries()) yield ['stream', index, '', figures];
+  for (const { name, process, ...figures } of processes) yield ['process', process, name, figures];
+  for (const [path, figures] of Object.entries(instances)) yield ['instance', '', path, figures];
+  for (const { name, instructions } of profile) {
+    for (const { offset, ...figures } of instructions) yield ['instruction', offset, name, figures];
+  }
+  yield ['host', '', '', host];
 }

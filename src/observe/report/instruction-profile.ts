@@ -19,6 +19,8 @@ interface KernelCounts {
 /** Counts how often each instruction issued, and how long waves waited before it. */
 export class InstructionProfile {
   private readonly kernels: Map<Kernel, KernelCounts> = new Map();
+  /** Several processes may load one damaged code object, and a program may ask for many reports. */
+  private readonly warnings: Set<string> = new Set();
 
   addKernel(kernel: Kernel, process: number, codeObject: CodeObject): void {
     if (!this.kernels.has(kernel)) this.kernels.set(kernel, { process, codeObject, instructions: new Map() });
@@ -46,13 +48,11 @@ export class InstructionProfile {
     const tables = new Map<CodeObject, readonly SourceLine[]>();
     return [...this.kernels].flatMap(([{ name }, { process, codeObject, instructions }]) => {
       if (instructions.size === 0) return [];
-      const lines = tables.get(codeObject) ?? sourceLinesOf(codeObject);
+      const lines = tables.get(codeObject) ?? sourceLinesOf(codeObject, this.warnings);
       tables.set(codeObject, lines);
-      let next = 0;
       const describe = ([{ offset, sizeBytes, decoded }, counts]: [ProgramInstruction, Counts]): InstructionReport => {
-        while (next < lines.length && lines[next].offset <= offset) next++;
-        const source = next > 0 &&
-          lines[next - 1].line > 0 && { file: lines[next - 1].file, line: lines[next - 1].line };
+        const row = lineAt(lines, offset);
+        const source = row && row.line > 0 && { file: row.file, line: row.line };
         const text = disassemble(codeObject.target, decoded);
         return { offset, sizeBytes, text, ...structuredClone(counts), ...source };
       };
@@ -61,13 +61,25 @@ export class InstructionProfile {
   }
 }
 
+/** The last row that starts at `offset` or before it. */
+function lineAt(lines: readonly SourceLine[], offset: number): SourceLine | undefined {
+  let [low, high] = [0, lines.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (lines[middle].offset <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return lines[low - 1];
+}
+
 /** A damaged line table must not cost a finished run its report. */
-function sourceLinesOf(codeObject: CodeObject): readonly SourceLine[] {
+function sourceLinesOf(codeObject: CodeObject, warned: Set<string>): readonly SourceLine[] {
   try {
     return codeObject.sourceLines();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    console.error(`The report has no source lines. ${error.message}`);
+    if (!warned.has(error.message)) console.error(`The report has no source lines. ${error.message}`);
+    warned.add(error.message);
     return [];
   }
 }

@@ -1,4 +1,7 @@
+import { groupBy } from './group-by.ts';
 import type { KernelReport, Report, Stats } from './report.ts';
+import { isTimed } from './time-basis.ts';
+import { totalNs, wholeLaunches } from './whole-launches.ts';
 import { addUpWork } from './work-totals.ts';
 
 /** All the launches of one kernel by one process. */
@@ -7,8 +10,13 @@ export interface KernelGroup {
   readonly launches: number;
   readonly instructions: number;
   readonly longest: KernelReport;
-  /** These two cover only what the statistics cover. Ratios do not add up, so take only counters from `stats`. */
+  /** The most GPUs that one launch was spread over. */
+  readonly gpus: number;
+  /** This and what follows cover only what the statistics cover. A spread launch counts from start to last end. */
   readonly timedNs: number;
+  /** The sum of each GPU's time, over which the counters give the rates of one GPU. */
+  readonly gpuNs: number;
+  /** Ratios do not add up, so take only counters from here. */
   readonly stats: Stats;
 }
 
@@ -16,29 +24,34 @@ export function kernelLabel({ name, process }: Pick<KernelReport, 'name' | 'proc
   return processes.length > 1 ? `${name} (${process}: ${processes[process].name})` : name;
 }
 
+/** When the statistics were last reset. */
+function resetNsOf({ measurement }: Report): number {
+  return measurement && measurement.status !== 'warming-up' ? measurement.startNs : 0;
+}
+
 /** The stretch of a launch that the statistics cover, which is empty unless it was timed. */
-export function measuredSpan(launch: KernelReport, { measurement }: Report): readonly [startNs: number, endNs: number] {
-  const resetNs = measurement && measurement.status !== 'warming-up' ? measurement.startNs : 0;
-  const startNs = Math.max(launch.startNs, resetNs);
-  return [startNs, launch.mode === 'timing' && !launch.warming ? Math.max(launch.endNs, startNs) : startNs];
+export function measuredSpan(launch: KernelReport, report: Report): readonly [startNs: number, endNs: number] {
+  const startNs = Math.max(launch.startNs, resetNsOf(report));
+  return [startNs, isTimed(launch) ? Math.max(launch.endNs, startNs) : startNs];
 }
 
 /** The longest first. */
 export function groupKernels(report: Report): KernelGroup[] {
-  const byLabel = new Map<string, KernelReport[]>();
-  for (const launch of report.kernels) {
-    const label = kernelLabel(launch, report);
-    if (!byLabel.get(label)?.push(launch)) byLabel.set(label, [launch]);
-  }
-  const groups = Array.from(byLabel, ([label, launches]): KernelGroup => {
-    const { instructions, kernelNs, stats } = addUpWork(
-      launches.map((launch) => {
-        const [startNs, endNs] = measuredSpan(launch, report);
-        return { instructions: launch.instructions, stats: launch.stats, kernelNs: endNs - startNs };
-      }),
-    );
-    const longest = launches.reduce((a, b) => (b.endNs - b.startNs > a.endNs - a.startNs ? b : a));
-    return { label, launches: launches.length, instructions, longest, timedNs: kernelNs, stats };
+  const byLabel = groupBy(report.kernels, (entry) => kernelLabel(entry, report));
+  const groups = Array.from(byLabel, ([label, entries]): KernelGroup => {
+    const { instructions, stats } = addUpWork(entries);
+    const launches = wholeLaunches(entries);
+    const timed = entries.filter(isTimed);
+    return {
+      label,
+      launches: launches.length,
+      instructions,
+      longest: entries.reduce((a, b) => (b.endNs - b.startNs > a.endNs - a.startNs ? b : a)),
+      gpus: launches.reduce((most, { parts }) => Math.max(most, parts.length), 1),
+      timedNs: totalNs(wholeLaunches(timed), resetNsOf(report)),
+      gpuNs: totalNs(timed, resetNsOf(report)),
+      stats,
+    };
   });
   return groups.sort((a, b) => b.timedNs - a.timedNs || b.instructions - a.instructions);
 }

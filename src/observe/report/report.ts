@@ -1,6 +1,7 @@
+import type { ComponentRole } from '../../declaration/role.ts';
 import type { Hazard, HazardKind, HazardSite } from '../check/hazard.ts';
 
-export type { Hazard, HazardKind, HazardSite };
+export type { ComponentRole, Hazard, HazardKind, HazardSite };
 
 export const REPORT_FORMAT_VERSION = 1;
 
@@ -19,6 +20,8 @@ export interface Report {
   readonly simulatedNs: number;
   /** Sampling has made `simulatedNs` an estimate, and `stats` covers only the launches that were timed. */
   readonly estimated: boolean;
+  /** The option of that name, where it was given. */
+  readonly sampleEvery?: number;
   /** Every wavefront instruction executed. */
   readonly instructions: number;
   /** In the order in which they started. */
@@ -43,6 +46,8 @@ export interface Report {
   /** With the `profile` option, which an HTML report turns on. */
   readonly profile?: readonly KernelProfile[];
   readonly device: DeviceReport;
+  /** The names of the components that have each role. The host's memory is left out. Reports of 0.1.0 lack this. */
+  readonly roles?: Readonly<Partial<Record<ComponentRole, readonly string[]>>>;
   /** Fully resolved. */
   readonly config: unknown;
   readonly host: HostReport;
@@ -118,9 +123,10 @@ export interface InstructionReport {
 }
 
 export interface WorkTotals {
+  /** A launch that is spread over several GPUs counts once for its process, and once in each GPU's stream. */
   readonly kernels: number;
   readonly instructions: number;
-  /** The sum of the kernels' times. */
+  /** The sum of the launches' times. For a process, a spread launch lasts from its first start to its last end. */
   readonly kernelNs: number;
   /** Timed copies and fills. */
   readonly copies: number;
@@ -164,11 +170,13 @@ export interface MeasurementReport {
   /** The time between those two. With fast-forward, only that in which a timed kernel ran. `ipc` is over this. */
   readonly timedNs: number;
   readonly ipc: number;
+  /** What the options asked for. With no `instructions`, the window lasts to the end of the run. */
+  readonly requested?: { readonly warmupInstructions: number; readonly instructions?: number };
 }
 
 export interface FastForwardReport {
   readonly timedKernels: number;
-  /** The sum of their times. `simulatedNs` means little, since it includes the functional clock. */
+  /** The sum of their times, as in a process's `kernelNs`. `simulatedNs` means little, since it includes the functional clock. */
   readonly timedNs: number;
   /** The entries of `timeKernels` that chose no launch. */
   readonly unmatched: readonly (number | string)[];

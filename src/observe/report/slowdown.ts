@@ -1,5 +1,6 @@
 import { InputError } from '../../engine/errors.ts';
 import type { Report } from './report.ts';
+import { timeBasisOf, timesAreAlike } from './time-basis.ts';
 
 /**
  * Compares each process of a shared run with a run that it had to itself. `alone` holds those runs, in the order of
@@ -11,6 +12,7 @@ export function addSlowdowns(shared: Report, alone: readonly Report[]): Report {
       `Slowdowns need a run with one process for each of the ${shared.processes.length} that shared the GPU.`,
     );
   }
+  for (const solo of alone) checkAlike(shared, solo);
   const processes = shared.processes.map((process, index) => {
     const [solo] = alone[index].processes;
     const aloneNs = solo.endNs - solo.startNs;
@@ -25,4 +27,12 @@ export function addSlowdowns(shared: Report, alone: readonly Report[]): Report {
     fairness: Math.min(...slowdowns) / Math.max(...slowdowns),
   };
   return { ...shared, processes, sharing };
+}
+
+function checkAlike(shared: Report, solo: Report): void {
+  const [a, b] = [timeBasisOf(shared), timeBasisOf(solo)];
+  if (shared.partial || solo.partial || (timesAreAlike(a, b) && a.key === 'simulatedNs')) return;
+  throw new InputError(
+    `Slowdowns need the times of whole runs: the shared run is ${a.description}; the one alone is ${b.description}.`,
+  );
 }

@@ -1,8 +1,13 @@
 import type { Report } from './report.ts';
 
-/** Why a run that was to time a part of its work has timed less than was asked for. */
-export function timingWarningOf({ fastForward, measurement }: Report): string | undefined {
+/** Why fast-forwarding has timed less than was asked for. */
+export function fastForwardWarningOf({ fastForward }: Pick<Report, 'fastForward'>): string | undefined {
   if (fastForward?.unmatched.length) return `no launch matches ${fastForward.unmatched.join(', ')}`;
-  if (fastForward?.timedKernels === 0) return 'no launch was timed';
-  return measurement?.status === 'warming-up' ? 'the run ended in its warm-up' : undefined;
+  return fastForward?.timedKernels === 0 ? 'no launch was timed' : undefined;
+}
+
+/** Why a run that was to time a part of its work has timed less than was asked for. */
+export function timingWarningOf(report: Pick<Report, 'fastForward' | 'measurement'>): string | undefined {
+  const endedEarly = report.measurement?.status === 'warming-up';
+  return fastForwardWarningOf(report) ?? (endedEarly ? 'the run ended in its warm-up' : undefined);
 }

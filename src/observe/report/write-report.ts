@@ -1,12 +1,13 @@
 import { extname } from 'node:path';
 import { InputError } from '../../engine/errors.ts';
-import { checkWritable, writeAtomically } from '../../output-file.ts';
+import { checkWritable, writeAtomically, type Contents } from '../../output-file.ts';
+import { reportToJson } from './json.ts';
 import type { Report } from './report.ts';
 
-type Formatter = (report: Report) => Promise<string>;
+type Formatter = (report: Report) => Promise<Contents>;
 
 const formatters: ReadonlyMap<string, Formatter> = new Map<string, Formatter>([
-  ['.json', async (report) => `${JSON.stringify(report, undefined, 2)}\n`],
+  ['.json', async (report) => reportToJson(report)],
   ['.csv', async (report) => (await import('./csv.ts')).reportToCsv(report)],
   ['.html', async (report) => (await import('./html/page.ts')).reportToHtml(report)],
 ]);

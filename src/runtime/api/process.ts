@@ -57,8 +57,8 @@ export interface DeviceProperties {
   readonly vgprsPerCu: number;
   readonly ldsBytesPerCu: number;
   readonly maxWorkGroupSize: number;
-  /** The `size` of the component named `l2`, or 0. */
+  /** The `size` of the first cache that vector, scalar and instruction accesses all share, or 0. */
   readonly l2Bytes: number;
-  /** The `bandwidth` of the component named `dram`, or 0. */
+  /** The `bandwidth` of its components with the role `memory`, or 0. */
   readonly memoryBytesPerSecond: number;
 }

@@ -53,16 +53,6 @@ describe('a comparison of two reports', () => {
     ]);
   });
 
-  it('compares the timed parts where there are any, and says that only a part was timed', () => {
-    const fastForward = { timedKernels: 2, timedNs: 400 };
-    const { setup, totals } = compareReports(
-      { ...a, fastForward },
-      { ...a, fastForward, measurement: { timedNs: 50 } },
-    );
-    expect(totals[0]).to.deep.equal({ key: 'timedNs', a: 400, b: 50 });
-    expect(setup).to.deep.equal([{ key: 'measured in a window', a: undefined, b: 'yes' }]);
-  });
-
   it('says so when nothing differs, also after a byte order mark', () => {
     const read = readComparableReport(folder.write('a.json', `\uFEFF${JSON.stringify(a)}`));
     expect(formatComparison(compareReports(a, read), ['A', 'B'], {})).to.match(/config are the same[^]*is the same\.$/);

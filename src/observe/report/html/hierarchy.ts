@@ -1,16 +1,37 @@
 import { formatBandwidth, formatBytes, formatCount, formatPercent } from '../../format.ts';
 import { kernelBusyNs } from '../bottleneck.ts';
 import type { Report, Stats } from '../report.ts';
+import { countOf, holdersOf } from '../roles.ts';
 import { markup, note, section, type Markup } from './markup.ts';
 
+interface PrintedConfig {
+  readonly connections: readonly (string | { readonly connect: string })[];
+  readonly components: Readonly<Record<string, { readonly between?: readonly string[] }>>;
+}
+
+/** Which component sends to which. An end of a connection is such as `gpu[g].cu[i].vector`. */
+function edgesOf({ connections, components }: PrintedConfig): string[][] {
+  const componentOf = (end: string): string =>
+    end
+      .replace(/\[.*?\]/g, '')
+      .split('.')
+      .at(-2)!
+      .trim();
+  let edges = connections.map((rule) => (typeof rule === 'string' ? rule : rule.connect).split('->').map(componentOf));
+  for (const [name, { between }] of Object.entries(components)) {
+    if (!between) continue;
+    const [upper, lower] = between.map((end) => /\w+/.exec(end)![0]);
+    edges = [...edges.filter(([from, to]) => from !== upper || to !== lower), [upper, name], [name, lower]];
+  }
+  return edges;
+}
+
 /** Components are columns by how many others with traffic lie between them and the compute units. */
-function levelsOf({ config, stats }: Report): string[][] {
-  const { connections } = config as { readonly connections: readonly (string | { readonly connect: string })[] };
-  const edges = connections.map((rule) =>
-    (typeof rule === 'string' ? rule : rule.connect).split('->').map((end) => /\w+/.exec(end)![0]),
-  );
+function levelsOf(report: Report): string[][] {
+  const { config, stats } = report;
+  const edges = edgesOf(config as PrintedConfig);
   const hasTraffic = (name: string): boolean => stats[`${name}.reads`] + stats[`${name}.writes`] > 0;
-  const depths = new Map([['cu', 0]]);
+  const depths = new Map(holdersOf(report, 'compute-unit').map((name) => [name, 0]));
   for (const [name, depth] of depths) {
     for (const [from, to] of edges)
       if (from === name && !depths.has(to)) depths.set(to, depth + Number(hasTraffic(to)));
@@ -43,8 +64,13 @@ export function hierarchySection(report: Report): Markup | undefined {
     (names) => markup`<div class="arrow">⇄</div><div>${names.map((name) => box(name, stats, busyNs))}</div>`,
   );
   if (columns.length === 0) return undefined;
-  const remoteBytes = stats['rdma.readBytes'] + stats['rdma.writeBytes'] + stats['rdma.atomicBytes'];
-  const source = markup`<div><div class="box"><b>cu</b><div>${formatCount(stats['cu.instructions'])} instructions</div></div></div>`;
+  const remoteBytes = ['readBytes', 'writeBytes', 'atomicBytes'].reduce(
+    (sum, key) => sum + (countOf(report, 'remote-access', key) || 0),
+    0,
+  );
+  const instructions = countOf(report, 'compute-unit', 'instructions');
+  const count = instructions >= 0 && markup`<div>${formatCount(instructions)} instructions</div>`;
+  const source = markup`<div><div class="box"><b>${holdersOf(report, 'compute-unit').join(', ')}</b>${count}</div></div>`;
   return section(
     'memory',
     'Memory traffic',

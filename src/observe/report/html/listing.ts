@@ -70,5 +70,7 @@ export function listingSection(report: Report): Markup {
   const method =
     `The cycles that a wave lost before it could issue the instruction, for the ${MOST_INSTRUCTIONS} that stall most in ` +
     `each of at most ${MOST_KERNELS} kernels. Compile with -g to see source lines.`;
-  return section('listing', title, note(method), listings);
+  const hidden = report.profile.length - listings.length;
+  const rest = `${formatCount(hidden)} more, with fewer stalls, are left out. The JSON and CSV reports have them all.`;
+  return section('listing', title, note(method), listings, hidden > 0 && note(rest));
 }

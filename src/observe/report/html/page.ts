@@ -2,6 +2,8 @@ import { formatCount, formatCounted, formatDuration, formatFrequency, formatPerc
 import { describeBottleneck, waveCycleShares } from '../bottleneck.ts';
 import { groupKernels, type KernelGroup } from '../kernel-groups.ts';
 import type { Report } from '../report.ts';
+import { countOf } from '../roles.ts';
+import { timeBasisOf } from '../time-basis.ts';
 import { drawChart } from './chart.ts';
 import { htmlDocument } from './document.ts';
 import { hierarchySection } from './hierarchy.ts';
@@ -12,11 +14,14 @@ import { timelineSection } from './timeline.ts';
 
 const MOST_KERNEL_ROWS = 30;
 
-function warningsOf({ partial, estimated, repeatable, measurement, fastForward, processes }: Report): Markup[] {
+function warningsOf(report: Report): Markup[] {
+  const { partial, estimated, repeatable, measurement, fastForward, restoredAtLaunch, processes } = report;
   const warnings = [
     partial && 'These figures are partial: the run did not finish.',
     estimated && 'The time is an estimate from sampling, and the statistics cover only the launches that were timed.',
     fastForward && 'The statistics cover only the launches that were timed. The others were fast-forwarded.',
+    restoredAtLaunch !== undefined &&
+      `The run was restored at launch ${restoredAtLaunch}, and covers only what follows.`,
     measurement &&
       (measurement.status === 'warming-up'
         ? 'The run ended in its warm-up, so the statistics were never reset.'
@@ -27,19 +32,22 @@ function warningsOf({ partial, estimated, repeatable, measurement, fastForward, 
   return warnings.flatMap((text) => (text ? markup`<p class="warning">${text}</p>` : []));
 }
 
-function kernelSection({ device }: Report, groups: readonly KernelGroup[]): Markup {
-  const rows = groups.slice(0, MOST_KERNEL_ROWS).map(({ label, launches, instructions, timedNs, stats, longest }) => {
-    const cycles = (timedNs * device.clockHz) / 1e9;
-    const timed = (figure: () => string): string => (cycles > 0 && 'cu.waveCycles' in stats ? figure() : '');
+function kernelSection(report: Report, groups: readonly KernelGroup[]): Markup {
+  const { device } = report;
+  const shown = groups.slice(0, MOST_KERNEL_ROWS);
+  const rows = shown.map(({ label, launches, instructions, gpus, timedNs, gpuNs, stats, longest }) => {
+    const [cycles, gpuCycles] = [timedNs, gpuNs].map((ns) => (ns * device.clockHz) / 1e9);
+    const waveCycles = countOf(report, 'compute-unit', 'waveCycles', stats);
+    const timed = (figure: () => string): string => (cycles > 0 && waveCycles > 0 ? figure() : '');
     return [
-      label,
+      gpus > 1 ? `${label} (over ${gpus} GPUs)` : label,
       longest.occupancy.limiter,
       formatPercent(longest.occupancy.fraction),
-      timed(() => formatPercent(stats['cu.waveCycles'] / (cycles * device.computeUnits * device.wavesPerCu))),
+      timed(() => formatPercent(waveCycles / (gpuCycles * device.computeUnits * device.wavesPerCu))),
       formatCount(launches),
       formatCount(instructions),
       cycles > 0 && formatDuration(timedNs),
-      timed(() => (stats['cu.instructions'] / cycles).toFixed(2)),
+      timed(() => (countOf(report, 'compute-unit', 'instructions', stats) / cycles).toFixed(2)),
     ];
   });
   const header = ['Kernel', 'Limited by', 'Possible occupancy', 'Achieved', 'Launches', 'Instructions', 'Time', 'IPC'];
@@ -48,12 +56,19 @@ function kernelSection({ device }: Report, groups: readonly KernelGroup[]): Mark
     'kernels',
     'Kernels and occupancy',
     table(header, rows, 2),
-    hidden > 0 && note(`${formatCount(hidden)} shorter kernels are left out.`),
+    shown.some(({ gpus }) => gpus > 1) &&
+      note(
+        'A launch over several GPUs lasts from its first start to its last end, and its IPC is that of all its GPUs.',
+      ),
+    hidden > 0 &&
+      note(
+        `${formatCounted(hidden, 'shorter kernel is', 'shorter kernels are')} left out. The JSON and CSV reports have them all.`,
+      ),
   );
 }
 
-async function waveCycleSection({ stats }: Report): Promise<Markup | undefined> {
-  const values = waveCycleShares(stats);
+async function waveCycleSection(report: Report): Promise<Markup | undefined> {
+  const values = waveCycleShares(report);
   if (values.length === 0) return undefined;
   const chart = await drawChart({
     width: 260,
@@ -83,12 +98,19 @@ function statisticsSection({ stats }: Report): Markup | undefined {
   return section('statistics', 'Statistics', details);
 }
 
+/** A time that holds a warm-up or the functional clock is not given. */
+function describeTime(report: Report): string {
+  const { key, ns } = timeBasisOf({ ...report, partial: false });
+  if (ns === undefined) return '';
+  return key === 'timedNs' ? `, of which the timed part took ${formatDuration(ns)}` : ` in ${formatDuration(ns)}`;
+}
+
 export async function reportToHtml(report: Report): Promise<string> {
-  const { device, mode, processes, simulatedNs, instructions } = report;
+  const { device, mode, processes, instructions } = report;
   const groups = groupKernels(report);
   const title = `${processes.map(({ name }) => name).join(' and ')} on ${device.name}`;
   const hardware = `${formatCounted(device.gpus, 'GPU')} of ${formatCounted(device.computeUnits, 'CU')}`;
-  const time = mode === 'functional' ? '' : ` in ${formatDuration(simulatedNs)}`;
+  const time = describeTime(report);
   const facts = `${device.target}, ${hardware} at ${formatFrequency(device.clockHz)}, ${mode} mode`;
   const isTimed = report.kernels.some((kernel) => kernel.mode === 'timing');
   const sections = [

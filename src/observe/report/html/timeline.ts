@@ -26,6 +26,7 @@ export async function timelineSection(report: Report, namesByTime: readonly stri
   const end = report.simulatedNs / nsPerUnit;
   const named = namesByTime.slice(0, MOST_NAMES);
   const lanes = new Map<string, Bar[]>();
+  let sharesBars = false;
   for (const launch of report.kernels) {
     const lane = laneOf(launch, report);
     const label = kernelLabel(launch, report);
@@ -33,8 +34,10 @@ export async function timelineSection(report: Report, namesByTime: readonly stri
     const bars = lanes.get(lane) ?? lanes.set(lane, []).get(lane)!;
     const last = bars.at(-1);
     // Launches within one pixel share a bar, so the page does not grow with their number.
-    if (last && launch.endNs / nsPerUnit - last.start < end / WIDTH) last.end = launch.endNs / nsPerUnit;
-    else bars.push({ lane, kernel, start: launch.startNs / nsPerUnit, end: launch.endNs / nsPerUnit });
+    if (last && launch.endNs / nsPerUnit - last.start < end / WIDTH) {
+      last.end = launch.endNs / nsPerUnit;
+      sharesBars = true;
+    } else bars.push({ lane, kernel, start: launch.startNs / nsPerUnit, end: launch.endNs / nsPerUnit });
   }
   const chart = await drawChart({
     width: WIDTH,
@@ -59,6 +62,10 @@ export async function timelineSection(report: Report, namesByTime: readonly stri
     'timeline',
     'Kernels over time',
     chart,
+    sharesBars && note('Launches within one pixel share a bar, which has the colour of the first.'),
+    namesByTime.length > named.length && note(`Only the ${MOST_NAMES} longest kernels have a colour of their own.`),
+    report.kernels.some(({ mode, estimated }) => mode === 'functional' && !estimated) &&
+      note('The bar of a launch that ran in functional mode counts its instructions, and is not a time.'),
     hidden > 0 && note(`${formatCount(hidden)} more streams are left out.`),
   );
 }
