@@ -26,7 +26,7 @@ components:
     completionLatency: 300ns # the same
     barrierLatency: 500ns # estimate
   dispatcher:
-    workGroupCycles: 1 # fitted: many work-groups of one wave (HIP times). It stands for a dispatcher on each die
+    workGroupCycles: 1 # fitted: many work-groups of one wave (HIP times). Each die starts one in 6 cycles
     waveCycles: 0.17 # estimate: a wave in each cycle on each die
     placement: { use: across-dies, dies: 6 } # ROCm: work-groups go to the dies in turn
   cu:

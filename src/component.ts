@@ -42,6 +42,7 @@ export { WAVEFRONT_LANES, type Target } from './isa/target.ts';
 export type { ExecutionUnit, InstructionTraits, MemoryOperation, VectorRate } from './isa/traits.ts';
 
 export * from './protocol/device-work.ts';
+export * from './protocol/dies.ts';
 export * from './protocol/dispatch.ts';
 export * from './protocol/maintenance.ts';
 export * from './protocol/memory.ts';

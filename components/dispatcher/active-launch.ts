@@ -1,4 +1,5 @@
 import type {
+  DieLayout,
   Footprint,
   GpuSharing,
   KernelLaunch,
@@ -6,127 +7,84 @@ import type {
   LaunchPlanned,
   LaunchSetup,
   SharedLaunch,
-  WorkGroupChoices,
 } from 'gcnsim/component';
 import type { ComputeUnitLedger } from './compute-unit-ledger.ts';
+import { LaunchShare, type SharedGrid, type WorkGroupSeries } from './launch-share.ts';
 
-/** A work-group from the choice of its compute unit to its end. */
-export interface PlacedWorkGroup {
-  readonly owner: ActiveLaunch;
-  readonly index: number;
-  readonly computeUnit: number;
-  readonly simds: readonly number[];
-}
-
-/** A planned launch that has not finished. It keeps track of where its work-groups fit, so that nothing scans. */
-export class ActiveLaunch implements WorkGroupChoices, SharedLaunch {
+/** A planned launch that has not finished. */
+export class ActiveLaunch implements SharedGrid {
   readonly launch: KernelLaunch;
   readonly priority: number;
-  readonly computeUnits: readonly number[] | undefined;
   readonly workGroupsPerComputeUnit: number;
   readonly setup: LaunchSetup;
   readonly footprint: Footprint;
-  /** The next to be placed. */
-  workGroupIndex: number = 0;
+  /** One for each die that its mask reaches. */
+  readonly shares: readonly LaunchShare[];
+  /** What the sharing policy sees of it. */
+  readonly shared: SharedLaunch & { hasMore: boolean };
+  unplacedWorkGroups: number;
   unfinishedWorkGroups: number = 0;
-  /** Placed, but still without its private slots. */
-  awaitingSlots: PlacedWorkGroup | undefined = undefined;
-  /** Per compute unit: its work-groups there, how many there may be, and whether another can go there now. */
-  private readonly resident: Int32Array;
-  private readonly quotas: Float64Array;
-  private readonly room: Uint8Array;
-  private unitsWithRoom: number = 0;
 
   constructor(
     readonly request: Launch,
     { occupancy, residency }: LaunchPlanned,
-    private readonly ledgers: readonly ComputeUnitLedger[],
+    layout: DieLayout,
+    ledgers: readonly ComputeUnitLedger[],
   ) {
-    this.launch = request.launch;
-    this.priority = request.priority;
-    this.computeUnits = request.computeUnits;
+    const { launch, priority, computeUnits } = request;
+    this.launch = launch;
+    this.priority = priority;
     this.workGroupsPerComputeUnit = occupancy.workGroupsPerComputeUnit;
-    this.setup = { launch: request.launch, plan: occupancy.plan, residency };
+    this.setup = { launch, plan: occupancy.plan, residency };
     this.footprint = occupancy.footprint;
-    this.resident = new Int32Array(ledgers.length);
-    this.quotas = new Float64Array(ledgers.length);
-    this.room = new Uint8Array(ledgers.length);
+    this.unplacedWorkGroups = launch.workGroupCount;
+    this.shares = layout.unitsByDie(computeUnits).map((units, first, { length: step }) => {
+      return new LaunchShare(this, units, { next: first, step }, layout, ledgers);
+    });
+    const mask = computeUnits && layout.maskOfUnits(computeUnits);
+    const { workGroupsPerComputeUnit, hasMore } = this;
+    this.shared = { launch, priority, computeUnits: mask, workGroupsPerComputeUnit, hasMore };
   }
 
   get hasMore(): boolean {
-    return this.workGroupIndex < this.launch.workGroupCount && !this.launch.aborted;
-  }
-
-  get canPlace(): boolean {
-    return this.unitsWithRoom > 0 && this.awaitingSlots === undefined && this.hasMore;
+    return this.unplacedWorkGroups > 0 && !this.launch.aborted;
   }
 
   get isFinished(): boolean {
     return this.unfinishedWorkGroups === 0 && !this.hasMore;
   }
 
-  get hasQuota(): boolean {
-    return this.quotas.some((quota) => quota > 0);
+  /** Call it before the sharing policy is asked about any launch. */
+  refreshShared(): void {
+    this.shared.hasMore = this.hasMore;
   }
 
+  /** The work-groups of a die on which the policy allows nothing go to the other dies, or they might never start. */
   askQuotas(sharing: GpuSharing): void {
     if (!this.hasMore) return;
-    for (const computeUnit of this.computeUnits ?? this.ledgers.keys()) {
-      this.quotas[computeUnit] = sharing.quota(this, computeUnit);
+    const shutOut: WorkGroupSeries[] = [];
+    for (const share of this.shares) {
+      share.askQuotas(sharing);
+      if (!share.hasQuota) shutOut.push(share.ownSeries);
     }
-  }
-
-  /**
-   * Works out whether its next work-group can go to a compute unit, unless a launch ahead of it has `reserved` that.
-   * Returns whether it is reserved for those behind. A launch reserves a compute unit on which it has less than it
-   * could have, or smaller work-groups would take each piece of room before there was enough.
-   */
-  review(computeUnit: number, reserved: boolean): boolean {
-    const resident = this.resident[computeUnit];
-    const wants = !reserved && resident < this.quotas[computeUnit] && this.hasMore;
-    const fits = wants && this.ledgers[computeUnit].fits(this.footprint) ? 1 : 0;
-    this.unitsWithRoom += fits - this.room[computeUnit];
-    this.room[computeUnit] = fits;
-    return reserved || (wants && fits === 0 && resident < this.workGroupsPerComputeUnit);
-  }
-
-  placeNext(computeUnit: number): PlacedWorkGroup {
-    const index = this.workGroupIndex++;
-    const simds = this.ledgers[computeUnit].admit(this.footprint, this.launch.waveCount(index));
-    this.resident[computeUnit]++;
-    this.unfinishedWorkGroups++;
-    return { owner: this, index, computeUnit, simds };
-  }
-
-  finishWorkGroup(computeUnit: number): void {
-    this.ledgers[computeUnit].releaseWorkGroup(this.footprint);
-    this.resident[computeUnit]--;
-    this.unfinishedWorkGroups--;
-  }
-
-  nextWithRoom(from: number): number {
-    const found = this.room.indexOf(1, from);
-    return found >= 0 ? found : this.room.indexOf(1);
-  }
-
-  hasRoom(computeUnit: number): boolean {
-    return this.room[computeUnit] === 1;
-  }
-
-  residentWaves(computeUnit: number): number {
-    return this.ledgers[computeUnit].residentWaves;
+    for (const share of this.shares) share.adopt(share.hasQuota ? shutOut : []);
   }
 
   /** For a deadlock report. */
   describeWait(): string {
-    const { launch } = this;
+    const { shares } = this;
     let obstacle = 'room on a compute unit';
-    if (!this.hasQuota) obstacle = 'a quota from the sharing policy';
-    else if (this.canPlace) obstacle = 'the placement policy';
+    if (!shares.some((share) => share.hasQuota)) obstacle = 'a quota from the sharing policy';
+    else if (shares.some((share) => share.canPlace)) obstacle = 'the placement policy';
+    else if (shares.length > 1) {
+      const full = shares.filter((share) => share.hasQuota && share.hasMore).map(({ die }) => die.index);
+      obstacle += ` of die ${full.join(', ')}`;
+    }
+    const withoutSlots = shares.filter((share) => share.awaitsSlots).length;
     return (
-      `${launch.kernel.name} has ${this.unfinishedWorkGroups} unfinished work-groups` +
-      (this.awaitingSlots ? ', one of them without private slots' : '') +
-      (this.hasMore ? `, and ${launch.workGroupCount - this.workGroupIndex} more wait for ${obstacle}` : '')
+      `${this.launch.kernel.name} has ${this.unfinishedWorkGroups} unfinished work-groups` +
+      (withoutSlots > 0 ? `, ${withoutSlots === 1 ? 'one' : withoutSlots} of them without private slots` : '') +
+      (this.hasMore ? `, and ${this.unplacedWorkGroups} more wait for ${obstacle}` : '')
     );
   }
 }

@@ -16,7 +16,10 @@ export const declaration = {
   name: 'dispatcher',
   description: 'Admits work-groups to compute units by wave slots, VGPRs, SGPRs, LDS, barriers and private slots.',
   parameters: {
-    workGroupCycles: parameter.cycles('The least time from one work-group to the next.', { default: 4, min: 1 }),
+    workGroupCycles: parameter.cycles(
+      'The least time from one work-group to the next. Each of n dies takes n times this.',
+      { default: 4, min: 1 },
+    ),
     waveCycles: parameter.number('The cycles for each wave, where those add up to more.', { default: 1, max: 2 ** 20 }),
     startCycles: parameter.cycles('From the dispatch of a work-group to its first fetch.', { default: 1, min: 1 }),
   },

@@ -5,6 +5,7 @@ import {
   computeUnitResourcesOf,
   defineComponent,
   describeRefusedLaunch,
+  DieLayout,
   type GpuSharing,
   type KernelLaunch,
   type Launch,
@@ -16,54 +17,54 @@ import {
   type PrivateSegmentReply,
   type PrivateSegmentRequest,
   ReleaseSlot,
+  type SharedLaunch,
   SimulationError,
   type SlotsAllocated,
   StartWorkGroup,
-  type Timer,
   type WaveDone,
-  type WorkGroupPlacement,
 } from 'gcnsim/component';
-import { ActiveLaunch, type PlacedWorkGroup } from './active-launch.ts';
+import { ActiveLaunch } from './active-launch.ts';
 import { ComputeUnitLedger } from './compute-unit-ledger.ts';
 import { declaration, type DispatcherContext } from './declaration.ts';
+import { DieDispatcher, type DispatchCoordinator, placeInLine } from './die-dispatcher.ts';
+import type { PlacedWorkGroup } from './launch-share.ts';
 
-/** Puts a launch behind all those of its own priority or a higher one. */
-function enqueue(launches: ActiveLaunch[], launch: ActiveLaunch): void {
-  launches.splice(launches.findLastIndex(({ priority }) => priority >= launch.priority) + 1, 0, launch);
+/** A dispatcher that is wired to only some of the GPU's compute units takes them for one die. */
+function layoutOf({ config, ports }: DispatcherContext): DieLayout {
+  const layout = new DieLayout(config.computeUnitsByDie);
+  const connected = ports.computeUnits.connections.length;
+  return layout.computeUnits === connected ? layout : new DieLayout([connected]);
 }
 
-class Dispatcher implements ComponentHooks {
+/** Deals each launch to the dispatchers of the dies, and holds what they share: ports, statistics and the sharing policy. */
+class Dispatcher implements ComponentHooks, DispatchCoordinator {
   private readonly resources: ComputeUnitResources;
+  private readonly layout: DieLayout;
   private readonly ledgers: readonly ComputeUnitLedger[];
-  private readonly placement: WorkGroupPlacement;
+  private readonly dies: readonly DieDispatcher[];
   private readonly sharing: GpuSharing;
   private readonly toComputeUnits: Outbox<StartWorkGroup, WaveDone>;
   private readonly toAllocator: Outbox<PrivateSegmentRequest, PrivateSegmentReply>;
-  private readonly timer: Timer;
   private readonly unplanned: Map<KernelLaunch, Launch> = new Map();
+  private readonly awaitingSlots: Map<AllocateSlots, PlacedWorkGroup> = new Map();
   /** By priority, and then by age. */
   private readonly active: ActiveLaunch[] = [];
-  /** The same launches, in the order in which they get to place a work-group. */
-  private readonly turns: ActiveLaunch[] = [];
-  private freeCycle: number = 0;
+  /** The same launches, as the sharing policy sees them. */
+  private readonly shared: SharedLaunch[] = [];
   private residentWaves: number = 0;
-  private stalled: boolean = false;
   private settledCycle: number = 0;
 
   constructor(private readonly context: DispatcherContext) {
     const { ports, policies, config } = context;
     this.resources = computeUnitResourcesOf(config);
+    this.layout = layoutOf(context);
+    const { dies, computeUnits } = this.layout;
     this.ledgers = ports.computeUnits.connections.map(() => new ComputeUnitLedger(this.resources));
-    this.placement = policies.placement({ computeUnits: this.ledgers.length });
+    this.dies = dies.map((die) => new DieDispatcher(context, this, die, dies.length, computeUnits));
     const reconsidering = context.timer(() => this.shareOut());
-    this.sharing = policies.sharing({
-      computeUnits: this.ledgers.length,
-      launches: this.active,
-      reconsider: () => reconsidering.after(0),
-    });
+    this.sharing = policies.sharing({ computeUnits, launches: this.shared, reconsider: () => reconsidering.after(0) });
     this.toComputeUnits = new Outbox(ports.computeUnits);
     this.toAllocator = new Outbox(ports.privateSegment);
-    this.timer = context.timer(() => this.placeNext());
     ports.launches.messages.subscribe((request) => this.plan(request));
     ports.privateSegment.messages.subscribe((reply) =>
       reply.type === 'LaunchPlanned' ? this.activate(reply) : this.startWithSlots(reply),
@@ -71,19 +72,62 @@ class Dispatcher implements ComponentHooks {
     ports.computeUnits.messages.subscribe((done) => this.retire(done));
   }
 
+  get takesTurns(): boolean {
+    return this.sharing.takesTurns ?? false;
+  }
+
   settleStatistics(): void {
     const { clock, statistics } = this.context;
     const cycles = clock.cycle - this.settledCycle;
     this.settledCycle = clock.cycle;
-    if (this.active.length === 0) return;
+    if (cycles === 0 || this.active.length === 0) return;
     const waveSlots = this.ledgers.length * this.resources.simds * this.resources.wavesPerSimd;
     statistics.occupancy.add(this.residentWaves * cycles, waveSlots * cycles);
-    if (this.stalled) statistics.stallCycles.add(cycles);
+    if (this.isStalled) statistics.stallCycles.add(cycles);
   }
 
   *waitingFor(): Iterable<string> {
     for (const { kernel } of this.unplanned.keys()) yield `${kernel.name} waits for its private segment's plan`;
     for (const launch of this.active) yield launch.describeWait();
+  }
+
+  shareOut(): void {
+    const { active, dies } = this;
+    this.settleStatistics();
+    for (const finished of active.filter((launch) => launch.isFinished)) {
+      this.shared.splice(active.indexOf(finished), 1);
+      active.splice(active.indexOf(finished), 1);
+      for (const share of finished.shares) dies[share.die.index].remove(share);
+      this.context.ports.launches.reply(finished.request, new LaunchDone(finished.request));
+    }
+    for (const launch of active) launch.refreshShared();
+    if (!active.some((launch) => launch.hasMore)) {
+      for (const die of dies) die.state = 'idle';
+      return;
+    }
+    for (const launch of active) launch.askQuotas(this.sharing);
+    for (const die of dies) {
+      die.reviewAll();
+      die.wake();
+    }
+  }
+
+  dispatch(group: PlacedWorkGroup): void {
+    const { launch, footprint, request } = group.share.grid;
+    if (footprint.poolBytes === 0) return this.start(group, undefined, request);
+    const allocation = new AllocateSlots(launch, group.simds.length, footprint.poolBytes, request);
+    group.share.awaitsSlots = true;
+    this.awaitingSlots.set(allocation, group);
+    this.toAllocator.send(allocation);
+  }
+
+  private get isStalled(): boolean {
+    let isAnyStalled = false;
+    for (const { state } of this.dies) {
+      if (state === 'placing') return false;
+      isAnyStalled ||= state === 'stalled';
+    }
+    return isAnyStalled;
   }
 
   private plan(request: Launch): void {
@@ -99,108 +143,50 @@ class Dispatcher implements ComponentHooks {
     const request = this.unplanned.get(launch)!;
     this.unplanned.delete(launch);
     this.settleStatistics();
-    const activated = new ActiveLaunch(request, planned, this.ledgers);
-    enqueue(this.active, activated);
-    enqueue(this.turns, activated);
+    const activated = new ActiveLaunch(request, planned, this.layout, this.ledgers);
+    const place = placeInLine(this.active, activated.priority);
+    this.active.splice(place, 0, activated);
+    this.shared.splice(place, 0, activated.shared);
+    for (const share of activated.shares) this.dies[share.die.index].add(share);
     this.shareOut();
   }
 
-  /** Reports the launches that have finished, and divides the compute units among the others. */
-  private shareOut(): void {
-    const { active, turns } = this;
-    this.settleStatistics();
-    for (const finished of active.filter((launch) => launch.isFinished)) {
-      active.splice(active.indexOf(finished), 1);
-      turns.splice(turns.indexOf(finished), 1);
-      this.context.ports.launches.reply(finished.request, new LaunchDone(finished.request));
-    }
-    if (!active.some((launch) => launch.hasMore)) {
-      this.stalled = false;
-      return;
-    }
-    for (const launch of active) launch.askQuotas(this.sharing);
-    for (let computeUnit = 0; computeUnit < this.ledgers.length; computeUnit++) this.review(computeUnit);
-    this.wake();
-  }
-
-  private review(computeUnit: number): void {
-    let reserved = false;
-    for (const launch of this.active) reserved = launch.review(computeUnit, reserved);
-  }
-
-  private wake(): void {
-    for (const { canPlace, isFinished } of this.active) {
-      if (canPlace || isFinished) return this.timer.noLaterThan(Math.max(this.freeCycle, this.context.clock.cycle));
-    }
-  }
-
-  private placeNext(): void {
-    this.settleStatistics();
-    for (const owner of this.turns) {
-      const computeUnit = owner.canPlace ? this.placement.choose(owner) : undefined;
-      if (computeUnit === undefined) continue;
-      this.place(owner, computeUnit);
-      this.stalled = false;
-      this.timer.at(this.freeCycle);
-      return;
-    }
-    this.stalled = this.active.some((launch) => launch.hasMore);
-    // A fault can end a launch that has nothing on any compute unit.
-    if (this.active.some((launch) => launch.isFinished)) this.shareOut();
-  }
-
-  private place(owner: ActiveLaunch, computeUnit: number): void {
-    if (!owner.hasRoom(computeUnit)) {
-      throw new Error(`its placement policy chose compute unit ${computeUnit}, which has no room`);
-    }
-    const { parameters, clock } = this.context;
-    const { launch, footprint, request } = owner;
-    const group = owner.placeNext(computeUnit);
-    const waves = group.simds.length;
-    // The timer rounds a fraction of a cycle up, and the next work-group gets it back.
-    const start = this.freeCycle > clock.cycle - 1 ? this.freeCycle : clock.cycle;
-    this.freeCycle = start + Math.max(parameters.workGroupCycles, waves * parameters.waveCycles);
-    if (this.sharing.takesTurns) enqueue(this.turns, this.turns.splice(this.turns.indexOf(owner), 1)[0]);
-    if (owner.hasMore) this.review(computeUnit);
-    else this.shareOut();
-
-    if (footprint.poolBytes === 0) return this.start(group, undefined, request);
-    owner.awaitingSlots = group;
-    this.toAllocator.send(new AllocateSlots(launch, waves, footprint.poolBytes, request));
-  }
-
   private startWithSlots(allocated: SlotsAllocated): void {
-    const owner = this.active.find(({ launch }) => launch === allocated.request.launch)!;
+    const group = this.awaitingSlots.get(allocated.request)!;
+    this.awaitingSlots.delete(allocated.request);
     this.settleStatistics();
-    this.start(owner.awaitingSlots!, allocated.offsets, allocated);
-    owner.awaitingSlots = undefined;
-    this.wake();
+    this.start(group, allocated.offsets, allocated);
+    group.share.awaitsSlots = false;
+    this.dies[group.share.die.index].wake();
   }
 
   private start(group: PlacedWorkGroup, slotOffsets: readonly number[] | undefined, cause: Message): void {
     const { parameters, ports, statistics } = this.context;
-    const message = new StartWorkGroup(group.owner.setup, group.index, group.simds, slotOffsets, cause);
+    const { launch, setup } = group.share.grid;
+    const message = new StartWorkGroup(setup, group.index, group.simds, slotOffsets, cause);
     message.state = group;
     this.toComputeUnits.send(message, parameters.startCycles, ports.computeUnits.connections[group.computeUnit]);
     this.residentWaves += group.simds.length;
-    statistics.workGroups.addFor(group.owner.launch);
-    statistics.waves.addFor(group.owner.launch, group.simds.length);
+    statistics.workGroups.addFor(launch);
+    statistics.waves.addFor(launch, group.simds.length);
     statistics.peakWaves.record(this.residentWaves);
   }
 
   private retire(done: WaveDone): void {
     const { request, indexInGroup } = done;
-    const { owner, computeUnit, simds } = request.state as PlacedWorkGroup;
+    const { share, computeUnit, simds } = request.state as PlacedWorkGroup;
+    const { grid } = share;
     this.settleStatistics();
     this.residentWaves--;
-    this.ledgers[computeUnit].releaseWave(owner.footprint, simds[indexInGroup]);
+    this.ledgers[computeUnit].releaseWave(grid.footprint, simds[indexInGroup]);
     if (request.slotOffsets !== undefined) {
-      this.toAllocator.send(new ReleaseSlot(request.slotOffsets[indexInGroup], owner.footprint.poolBytes, done));
+      this.toAllocator.send(new ReleaseSlot(request.slotOffsets[indexInGroup], grid.footprint.poolBytes, done));
     }
-    if (done.isLast) owner.finishWorkGroup(computeUnit);
-    if (owner.isFinished) return this.shareOut();
-    this.review(computeUnit);
-    this.wake();
+    if (done.isLast) share.finishWorkGroup(computeUnit);
+    if (grid.isFinished) return this.shareOut();
+    const own = this.dies[share.die.index];
+    own.review(computeUnit);
+    for (const die of this.dies) if (die === own || die.awaitsWaveEnd) die.wake();
   }
 }
 

@@ -1,9 +1,35 @@
-import { definePolicy, parameter, WorkGroupPlacementPolicy } from 'gcnsim/component';
+import {
+  definePolicy,
+  type Die,
+  DieLayout,
+  parameter,
+  type WorkGroupChoices,
+  type WorkGroupPlacement,
+  WorkGroupPlacementPolicy,
+} from 'gcnsim/component';
+
+/**
+ * Takes the compute unit with room whose last turn lies furthest back. A mere pointer to the next one would not do:
+ * two kernels on different parts of the die would keep sending it back to the start of each other's part.
+ */
+function rotatingOn({ firstComputeUnit, computeUnits }: Die): WorkGroupPlacement {
+  const line = Array.from({ length: computeUnits }, (_, place) => firstComputeUnit + place);
+  return {
+    choose: (choices) => {
+      let position = 0;
+      while (position < computeUnits - 1 && !choices.hasRoom(line[position])) position++;
+      const unit = line[position];
+      for (; position < computeUnits - 1; position++) line[position] = line[position + 1];
+      return (line[position] = unit);
+    },
+  };
+}
 
 export const roundRobinPlacement = definePolicy(WorkGroupPlacementPolicy, {
   name: 'round-robin',
   description: 'Takes the next compute unit with room, in rotation.',
-  create: () => {
+  create: ({ die }) => {
+    if (die) return rotatingOn(die);
     let last = -1;
     return { choose: (choices) => (last = choices.nextWithRoom(last + 1)) };
   },
@@ -18,10 +44,11 @@ export const fillFirstPlacement = definePolicy(WorkGroupPlacementPolicy, {
 export const leastLoadedPlacement = definePolicy(WorkGroupPlacementPolicy, {
   name: 'least-loaded',
   description: 'Takes the compute unit with room that has the fewest waves.',
-  create: ({ computeUnits }) => ({
+  create: ({ computeUnits, die }) => ({
     choose: (choices) => {
+      const end = die ? die.firstComputeUnit + die.computeUnits : computeUnits;
       let best = choices.nextWithRoom(0);
-      for (let unit = best + 1; unit < computeUnits; unit++) {
+      for (let unit = best + 1; unit < end; unit++) {
         if (choices.hasRoom(unit) && choices.residentWaves(unit) < choices.residentWaves(best)) best = unit;
       }
       return best;
@@ -29,25 +56,40 @@ export const leastLoadedPlacement = definePolicy(WorkGroupPlacementPolicy, {
   }),
 });
 
+/** For one dispatcher that serves several dies. The work-groups of a die that has no room go to the others in turn. */
+function dealingTo({ dies }: DieLayout): WorkGroupPlacement {
+  const next = dies.map(({ firstComputeUnit }) => firstComputeUnit);
+  let standIn = 0;
+  const takeFrom = ({ index, firstComputeUnit, computeUnits }: Die, choices: WorkGroupChoices): number | undefined => {
+    const isOnDie = (unit: number): boolean => unit >= firstComputeUnit && unit < firstComputeUnit + computeUnits;
+    let unit = choices.nextWithRoom(next[index]);
+    if (!isOnDie(unit)) unit = choices.nextWithRoom(firstComputeUnit);
+    if (!isOnDie(unit)) return undefined;
+    next[index] = unit + 1;
+    return unit;
+  };
+  return {
+    choose: (choices) => {
+      let unit = takeFrom(dies[choices.workGroupIndex % dies.length], choices);
+      for (let tried = 0; unit === undefined && tried < dies.length; tried++) {
+        unit = takeFrom(dies[standIn++ % dies.length], choices);
+      }
+      return unit;
+    },
+  };
+}
+
 export const acrossDiesPlacement = definePolicy(WorkGroupPlacementPolicy, {
   name: 'across-dies',
-  description: 'Deals work-groups to the dies in turn, and rotates within each. A full die passes its turn on.',
+  description:
+    'Rotates within each die. A dispatcher that serves the whole GPU also deals work-groups to the dies in turn.',
   parameters: {
-    dies: parameter.integer('The compute units are spread over this many, as a config spreads them.', { min: 1 }),
+    dies: parameter.integer('Into how many dies such a dispatcher divides the compute units.', { min: 1 }),
   },
-  create: ({ computeUnits }, { parameters }) => {
+  create: ({ computeUnits, die }, { parameters }) => {
+    if (die) return rotatingOn(die);
     const dies = Math.min(parameters.dies, computeUnits);
-    const startOf = (die: number): number => die * Math.floor(computeUnits / dies) + Math.min(die, computeUnits % dies);
-    const isOn = (die: number, unit: number): boolean => unit >= startOf(die) && unit < startOf(die + 1);
-    const next = Array.from({ length: dies }, (_, die) => startOf(die));
-    return {
-      choose: (choices) => {
-        const die = choices.workGroupIndex % dies;
-        let unit = choices.nextWithRoom(next[die]);
-        if (!isOn(die, unit)) unit = choices.nextWithRoom(startOf(die));
-        if (isOn(die, unit)) next[die] = unit + 1;
-        return unit;
-      },
-    };
+    const sizeOf = (index: number): number => Math.floor(computeUnits / dies) + Number(index < computeUnits % dies);
+    return dealingTo(new DieLayout(Array.from({ length: dies }, (_, index) => sizeOf(index))));
   },
 });

@@ -5,7 +5,7 @@ import type { InstructionDefinition } from '../isa/extension.ts';
 import { targetNames, targets, type Target } from '../isa/target.ts';
 import { latencyParameter, readConnectionRules, type ConnectionRule } from './connection-rules.ts';
 import { clockParameter, readComponents, readGroups, type ComponentEntry, type Entry } from './entries.ts';
-import { Hierarchy } from './hierarchy.ts';
+import { Hierarchy, type Instance } from './hierarchy.ts';
 import { CONFIG_FORMAT_VERSION, type Layer } from './layers.ts';
 import type { Link } from './links.ts';
 import type { Registry } from './registry.ts';
@@ -67,6 +67,16 @@ function printRule({ source, where, latencyPs, capacity }: ConnectionRule): unkn
   };
 }
 
+/** Every GPU is like the first. A die that has no compute unit is left out. */
+function countComputeUnitsByDie({ root }: Hierarchy): number[] {
+  const counts = new Map<Instance | undefined, number>();
+  for (const unit of root.membersNamed('cu').filter(({ gpu }) => !gpu)) {
+    const die = unit.enclosing('die');
+    counts.set(die, (counts.get(die) ?? 0) + 1);
+  }
+  return [...counts.values()];
+}
+
 /** A config with every default filled in and every mistake refused. Nothing is built yet. */
 export class ResolvedConfig implements ConfigView {
   readonly name: string;
@@ -85,6 +95,7 @@ export class ResolvedConfig implements ConfigView {
   /** With `gpus: 0` this still has one GPU, so that the config is checked and can be read. */
   readonly hierarchy: Hierarchy;
   readonly links: readonly Link[];
+  readonly computeUnitsByDie: readonly number[];
   private readonly settings: Values;
   private readonly groups: readonly Entry[];
   private readonly rules: readonly ConnectionRule[];
@@ -129,6 +140,7 @@ export class ResolvedConfig implements ConfigView {
     const clocks = new Map([...this.groups, ...entries].map(({ name, clockHz }) => [name, clockHz]));
     this.components = new Map(entries.map((entry) => [entry.name, this.resolveComponent(entry, clocks)]));
     this.links = wire(this.rules, this.hierarchy, this.components);
+    this.computeUnitsByDie = countComputeUnitsByDie(this.hierarchy);
     Object.freeze(this);
   }
 

@@ -28,6 +28,8 @@ export interface ConfigView {
   readonly seed: number;
   /** Those that plugins add. */
   readonly instructions: readonly InstructionDefinition[];
+  /** How many instances of `cu` each instance of the group `die` has. Without that group, a GPU is one die. */
+  readonly computeUnitsByDie: readonly number[];
   /** Another component's parameters, or undefined if the config has none of that name. */
   parametersOf(component: string): Readonly<Record<string, unknown>> | undefined;
   /** How many instances of a component each GPU has. */

@@ -1,6 +1,7 @@
 import { Queue } from '../engine/queue.ts';
 import { Timer, type Actor } from '../engine/timer.ts';
 import { WAVEFRONT_LANES } from '../isa/target.ts';
+import type { DieLayout } from '../protocol/dies.ts';
 import { computeOccupancy, type OccupancyLimits } from '../protocol/occupancy.ts';
 import type { ReadyBarrier, ReadyDispatch, Transfer } from './device-work.ts';
 import { GpuResidency } from './gpu-residency.ts';
@@ -12,6 +13,10 @@ const TURN_INSTRUCTIONS = 4096;
 /** How much runs in one event of the engine, so that doorbells, limits and Node's event loop get their turn. */
 const BATCH_INSTRUCTIONS = 32768;
 const SCRATCH_REGION_BYTES = 2 ** 40;
+
+export interface GpuLimits extends OccupancyLimits {
+  readonly dieLayout: DieLayout;
+}
 
 /** The default is a cycle for each instruction. */
 type PacedDispatch = ReadyDispatch & { readonly psPerInstruction?: number };
@@ -27,6 +32,8 @@ interface ActiveLaunch {
   readonly demand: readonly number[];
   /** How many of its work-groups an otherwise empty GPU holds, within its CU mask. */
   readonly capacity: number;
+  /** The compute units that it may use, on each die that has any. */
+  readonly unitsByDie: readonly (readonly number[])[];
   readonly slotBytes: number;
   readonly cyclesPerInstruction: number;
   /** Those that have had a turn and not ended, in the order of their next. */
@@ -48,6 +55,7 @@ export class FunctionalScheduler {
   private readonly residency: GpuResidency;
   private readonly scratch: RangeAllocator = new RangeAllocator(0, SCRATCH_REGION_BYTES);
   private readonly timer: Timer;
+  private readonly allUnitsByDie: readonly (readonly number[])[];
   /** It retires when the time that its last batch took has passed. */
   private ended: ActiveLaunch | undefined;
   /** What `s_memtime` reads. It runs ahead of the clock after a paced launch, and never goes back. */
@@ -58,8 +66,9 @@ export class FunctionalScheduler {
 
   constructor(
     private readonly actor: Actor,
-    private readonly limits: OccupancyLimits,
+    private readonly limits: GpuLimits,
   ) {
+    this.allUnitsByDie = limits.dieLayout.unitsByDie();
     this.timer = new Timer(actor, () => this.step());
     this.residency = new GpuResidency(limits);
   }
@@ -100,6 +109,7 @@ export class FunctionalScheduler {
       packet,
       demand: GpuResidency.demandOf(footprint),
       capacity: Math.min(workGroupsPerGpu, workGroupsPerComputeUnit * (packet.computeUnits?.length ?? Infinity)),
+      unitsByDie: packet.computeUnits ? this.limits.dieLayout.unitsByDie(packet.computeUnits) : this.allUnitsByDie,
       slotBytes: needs.privateBytes * WAVEFRONT_LANES,
       cyclesPerInstruction: (packet.psPerInstruction ?? periodPs) / periodPs,
       started: new Queue(),
@@ -155,10 +165,11 @@ export class FunctionalScheduler {
   }
 
   private startGroup(active: ActiveLaunch): StartedGroup {
-    const { launch, computeUnits: mask } = active.packet;
-    const { slotBytes } = active;
+    const { launch } = active.packet;
+    const { slotBytes, unitsByDie } = active;
     const index = active.startedCount++;
-    const computeUnit = mask ? mask[index % mask.length] : index % this.limits.computeUnits;
+    const units = unitsByDie[index % unitsByDie.length];
+    const computeUnit = units[Math.floor(index / unitsByDie.length) % units.length];
     if (slotBytes === 0) return { group: launch.startWorkGroup(index, { computeUnit }), scratchOffset: 0 };
     const scratchOffset = this.scratch.take(slotBytes * launch.needs.waves)!;
     const scratchOffsets: number[] = [];

@@ -1,5 +1,6 @@
 import type { Kernel } from '../code-object/code-object.ts';
 import type { Target } from '../isa/target.ts';
+import type { DieLayout } from '../protocol/dies.ts';
 import type { LoadedProgram } from './loaded-program.ts';
 import type { WorkGroup } from './wavefront.ts';
 
@@ -17,7 +18,7 @@ export interface WorkGroupNeeds {
   readonly privateBytes: number;
 }
 
-/** Where a work-group runs. It shows in HW_ID and in scratch addresses, and changes no other result. */
+/** Where a work-group runs. It shows in HW_ID, XCC_ID and in scratch addresses, and changes no other result. */
 export interface WorkGroupSite {
   readonly computeUnit: number;
   /** Per wave, its slot's offset in the scratch region, a multiple of 256. */
@@ -39,6 +40,8 @@ export interface LaunchRequest {
   readonly queueAddress: number;
   readonly dispatchId: number;
   readonly tally?: number[];
+  /** Of the GPU that runs it. Without one, all compute units are on one die. */
+  readonly dieLayout?: DieLayout;
   /** The share of the grid that this launch runs, if it is spread over several GPUs. */
   readonly workGroups?: { readonly count: number; gridIndexOf(index: number): number };
 }

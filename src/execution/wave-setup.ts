@@ -2,6 +2,7 @@
 import type { KernelDescriptor, UserSgpr } from '../code-object/code-object.ts';
 import { ScalarRegister } from '../isa/instruction.ts';
 import { type Target, WAVEFRONT_LANES } from '../isa/target.ts';
+import type { DieLayout } from '../protocol/dies.ts';
 import type { AddressSpace } from './address-space.ts';
 import type { Dimensions, LaunchRequest, WorkGroupNeeds } from './launch.ts';
 import { SCRATCH_OFFSET_SPAN, WaveField } from './layout.ts';
@@ -33,6 +34,11 @@ export interface WaveTemplate {
 
 const dwordsOf = (value: number): number[] => [value | 0, Math.floor(value / 2 ** 32)];
 
+/** HW_ID's CU_ID and SE_ID, with sixteen compute units to a shader engine. */
+const unitIdOnSingleDie = (unit: number): number => ((unit & 15) << 8) | (((unit >> 4) & 3) << 13);
+/** The same for a place on one of several dies. Its four shader engines take turns, as they do in a CU mask. */
+const unitIdOnDie = (place: number): number => (((place >> 2) & 15) << 8) | ((place & 3) << 13);
+
 /** Writes the registers of a launch's waves, from templates that hold all that those have in common. */
 export class WaveSetup {
   readonly registerBytes: number;
@@ -42,6 +48,8 @@ export class WaveSetup {
   private readonly templates: Map<number, WaveTemplate[]> = new Map();
   private readonly userSgprs: Partial<Record<UserSgpr, number>> = {};
   private readonly workGroupIdSgprs: number[];
+  /** Undefined for a GPU of one die. */
+  private readonly dieLayout: DieLayout | undefined;
   private readonly infoSgpr: number;
   private readonly waveOffsetSgpr: number;
 
@@ -57,6 +65,7 @@ export class WaveSetup {
   ) {
     const { header } = this;
     const descriptor = (this.descriptor = request.kernel.descriptor);
+    this.dieLayout = request.dieLayout?.dies.length === 1 ? undefined : request.dieLayout;
     this.registerBytes = WaveField.vgprs + needs.vgprs * VECTOR_BYTES;
     const userValues: Record<UserSgpr, number[]> = {
       privateSegmentBuffer: [0, (SCRATCH_REGION_ADDRESS / 2 ** 32) | SWIZZLE_ENABLE, -1, SCRATCH_SETTINGS],
@@ -125,12 +134,11 @@ export class WaveSetup {
     }
     words[first + (WaveField.ldsStore >> 2)] = place.ldsStore;
     words[first + (WaveField.ldsBytes >> 2)] = place.ldsBytes;
-    // Sixteen compute units make a shader engine, and four of those a die.
     const { computeUnit } = place;
-    const waveAndSimd = (indexInGroup >> 2) | ((indexInGroup & 3) << 4);
-    words[first + (WaveField.hardwareId >> 2)] =
-      waveAndSimd | ((computeUnit & 15) << 8) | (((computeUnit >> 4) & 3) << 13);
-    words[first + (WaveField.die >> 2)] = computeUnit >> 6;
+    const die = this.dieLayout?.dieOf(computeUnit);
+    const unitId = die ? unitIdOnDie(computeUnit - die.firstComputeUnit) : unitIdOnSingleDie(computeUnit);
+    words[first + (WaveField.hardwareId >> 2)] = (indexInGroup >> 2) | ((indexInGroup & 3) << 4) | unitId;
+    words[first + (WaveField.die >> 2)] = die ? die.index : 0;
   }
 
   /** Points the scratch registers at the wave's slot. */

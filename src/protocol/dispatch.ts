@@ -7,7 +7,7 @@ export class Launch extends Message {
   readonly launch: KernelLaunch;
   /** That of its queue. Higher goes first. */
   readonly priority: number;
-  /** Its queue's mask: the only compute units that it may use, rising. Undefined for all. */
+  /** The only compute units that its queue's mask allows, by their index and rising. Undefined for all. */
   readonly computeUnits: readonly number[] | undefined;
   /** The id of its stream. */
   readonly stream: number;

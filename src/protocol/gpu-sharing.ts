@@ -6,7 +6,7 @@ export interface SharedLaunch {
   readonly launch: KernelLaunch;
   /** That of its stream. Higher goes first. */
   readonly priority: number;
-  /** Its stream's CU mask. The dispatcher keeps to it whatever the quota. */
+  /** The bits of its stream's CU mask. The dispatcher keeps to it whatever the quota. */
   readonly computeUnits: readonly number[] | undefined;
   /** How many of its work-groups an empty compute unit holds. */
   readonly workGroupsPerComputeUnit: number;
@@ -25,7 +25,8 @@ export interface SharingSetup {
 export interface GpuSharing {
   /**
    * The most work-groups of a launch that a compute unit may hold. It is asked whenever a launch arrives, places its
-   * last work-group or finishes. Work-groups that are over a new quota run to their end.
+   * last work-group or finishes. Work-groups that are over a new quota run to their end. Compute units are numbered as
+   * the bits of a CU mask are, so a range of them is spread over all the dies.
    */
   quota(launch: SharedLaunch, computeUnit: number): number;
   /** Launches of one priority take turns to place a work-group. Otherwise the oldest goes first. */

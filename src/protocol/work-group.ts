@@ -1,6 +1,7 @@
 import { definePolicyKind } from '../declaration/policy.ts';
 import { defineProtocol, Message, type MessageFields } from '../engine/message.ts';
 import type { KernelLaunch } from '../execution/launch.ts';
+import type { Die } from './dies.ts';
 import type { PrivateSegmentPlan } from './private-plan.ts';
 import type { RegisterResidency } from './private-segment.ts';
 
@@ -59,7 +60,10 @@ export const WorkGroupProtocol = defineProtocol<StartWorkGroup, WaveDone>({
   description: 'Starts work-groups on a compute unit, and reports each wave that ends.',
 });
 
-/** Where a launch's next work-group could go. At least one compute unit has room. */
+/**
+ * Where a launch's next work-group could go. At least one compute unit has room. On a GPU of several dies, the number
+ * of another die's compute unit stands for the one that has the same place on the work-group's die.
+ */
 export interface WorkGroupChoices {
   readonly launch: KernelLaunch;
   readonly workGroupIndex: number;
@@ -75,7 +79,14 @@ export interface WorkGroupPlacement {
   choose(choices: WorkGroupChoices): number | undefined;
 }
 
-export const WorkGroupPlacementPolicy = definePolicyKind<WorkGroupPlacement, { readonly computeUnits: number }>({
+export interface WorkGroupPlacementSetup {
+  /** Of the whole GPU. */
+  readonly computeUnits: number;
+  /** Given where each die has a dispatcher, and with it an instance of the policy. */
+  readonly die?: Die;
+}
+
+export const WorkGroupPlacementPolicy = definePolicyKind<WorkGroupPlacement, WorkGroupPlacementSetup>({
   name: 'work-group-placement',
   description: 'Chooses the compute unit for each work-group.',
 });

@@ -1,9 +1,10 @@
 import { createPolicy } from '../assembly/create-policy.ts';
 import { loadConfig, type ResolvedConfig } from '../assembly/load-config.ts';
 import { builtIns } from '../built-ins.ts';
+import type { GpuLimits } from '../execution/functional-scheduler.ts';
 import { WAVEFRONT_LANES, type Target } from '../isa/target.ts';
 import { computeUnitResourcesOf, readParameters } from '../protocol/compute-unit-resources.ts';
-import type { OccupancyLimits } from '../protocol/occupancy.ts';
+import { DieLayout } from '../protocol/dies.ts';
 import type { PrivatePlacement } from '../protocol/private-plan.ts';
 import { privateSegmentParameters, privateSegmentSettings } from '../protocol/private-segment.ts';
 import type { DeviceProperties, SimulationOptions } from './api.ts';
@@ -16,7 +17,7 @@ export interface GpuModel {
   readonly config: ResolvedConfig;
   readonly name: string;
   readonly target: Target;
-  readonly limits: OccupancyLimits;
+  readonly limits: GpuLimits;
   /** Of the compute units. */
   readonly clockHz: number;
   readonly gpus: number;
@@ -50,7 +51,12 @@ export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | '
     config,
     name,
     target,
-    limits: { computeUnits, resources, privateSegment: privateSegmentSettings(privateParameters, placement) },
+    limits: {
+      computeUnits,
+      resources,
+      privateSegment: privateSegmentSettings(privateParameters, placement),
+      dieLayout: new DieLayout(config.computeUnitsByDie),
+    },
     clockHz,
     gpus,
     unifiesGpus,

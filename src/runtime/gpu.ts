@@ -1,8 +1,7 @@
 import { InputError } from '../engine/errors.ts';
 import type { Actor } from '../engine/timer.ts';
 import type { DeviceWork, ReadyDispatch, ReadyPacket, Transfer } from '../execution/device-work.ts';
-import { FunctionalScheduler } from '../execution/functional-scheduler.ts';
-import type { OccupancyLimits } from '../protocol/occupancy.ts';
+import { FunctionalScheduler, type GpuLimits } from '../execution/functional-scheduler.ts';
 import type { Mode } from './api.ts';
 
 /** One GPU as the runtime sees it. It passes ready work to the timing components or to the functional scheduler. */
@@ -14,7 +13,7 @@ export class Gpu implements DeviceWork {
   constructor(
     readonly index: number,
     actor: Actor,
-    limits: OccupancyLimits,
+    limits: GpuLimits,
   ) {
     this.functional = new FunctionalScheduler(actor, limits);
   }

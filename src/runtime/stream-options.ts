@@ -12,7 +12,7 @@ export interface StreamSettings {
   readonly id: number;
   readonly priority: StreamPriority;
   readonly nonBlocking: boolean;
-  /** Rising. */
+  /** Those for which the bits of its mask stand, rising. */
   readonly computeUnits?: readonly number[];
 }
 
@@ -31,7 +31,8 @@ export function checkStreamOptions(context: ProcessContext, options: StreamOptio
   }
   const priority = checkChoice("A stream's priority", options.priority ?? 'normal', PRIORITIES);
   const mask = options.computeUnits;
-  const computeUnits = mask === undefined ? undefined : checkMask(mask, platform.model.limits.computeUnits);
+  const { dieLayout } = platform.model.limits;
+  const computeUnits = mask === undefined ? undefined : dieLayout.unitsOfMask(checkMask(mask, dieLayout.computeUnits));
   return { gpu, id, priority, nonBlocking: options.nonBlocking ?? false, computeUnits };
 }
 
@@ -40,5 +41,5 @@ function checkMask(mask: readonly number[], count: number): number[] {
     throw new InputError(`A stream's computeUnits is ${inspect(mask)}. Give a list of at least one, such as [0, 1].`);
   }
   const indices = mask.map((index: number) => checkWholeNumber("A stream's compute unit", index, 0, count - 1));
-  return [...new Set(indices)].sort((a, b) => a - b);
+  return [...new Set(indices)];
 }

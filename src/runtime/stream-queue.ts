@@ -100,6 +100,7 @@ export class StreamQueue {
     const { device, platform } = this.context;
     const { program, kernel } = queued.prepared;
     const tally = platform.system?.kernelCounterKeys.map(() => 0) ?? [];
-    return device.createLaunch({ program, kernel, tally, workGroups: queued.part.workGroups, ...request });
+    const { dieLayout } = platform.model.limits;
+    return device.createLaunch({ program, kernel, tally, dieLayout, workGroups: queued.part.workGroups, ...request });
   }
 }
