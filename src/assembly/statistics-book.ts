@@ -1,10 +1,11 @@
 import type { Location } from '../declaration/context.ts';
 import type { StatisticDeclarations } from '../declaration/statistic.ts';
 import { KernelCounter, statisticClasses, type Statistic } from '../engine/statistics.ts';
+import { StatisticsReading, type ReadColumn } from '../engine/statistics-reading.ts';
 import { addValues, StatisticsSnapshot } from '../engine/statistics-snapshot.ts';
 
 /** One statistic of a component or of its policy. */
-interface Column {
+interface Column extends ReadColumn {
   /** As declared; with the policy's slot; and with the component as well. */
   readonly key: string;
   readonly instanceKey: string;
@@ -18,6 +19,8 @@ type Row = readonly Statistic[];
 
 interface Table {
   readonly columns: readonly Column[];
+  /** Where its columns start among those of all tables. */
+  readonly firstColumn: number;
   readonly locations: readonly Location[];
   /** An instance has one from when it is created. */
   readonly rows: Map<Location, Row>;
@@ -45,6 +48,7 @@ export class StatisticsBook {
   /** The key of each slot in a launch's tally. */
   readonly kernelCounterKeys: string[] = [];
   private readonly tables: Map<string, Table> = new Map();
+  private readonly columns: Column[] = [];
 
   constructor(private readonly instancesOf: (component: string) => readonly Location[]) {}
 
@@ -66,6 +70,14 @@ export class StatisticsBook {
         return columns.map(({ mergedKey }, index) => [mergedKey, parts.map((row) => row[index])] as const);
       }),
     );
+  }
+
+  read(gpu: number): StatisticsReading {
+    const reading = new StatisticsReading(this.columns);
+    for (const { firstColumn, rows } of this.tables.values()) {
+      for (const [location, row] of rows) if (location.gpu === gpu) reading.add(firstColumn, row);
+    }
+    return reading;
   }
 
   /** Returns a function that puts every statistic back to what it is now. */
@@ -104,13 +116,15 @@ export class StatisticsBook {
     if (!this.tables.has(name)) {
       const columns = Object.entries(declared).map(([key, { kind }]) => ({
         key,
+        kind,
         instanceKey: prefix + key,
         mergedKey: name + key,
         statisticClass: statisticClasses[kind],
         tallySlot: kind === 'kernelCounter' ? this.kernelCounterKeys.push(name + key) - 1 : -1,
       }));
       const locations = this.instancesOf(component);
-      this.tables.set(name, { columns, locations, rows: new Map(), blankRow: newRow(columns) });
+      const firstColumn = this.columns.push(...columns) - columns.length;
+      this.tables.set(name, { columns, firstColumn, locations, rows: new Map(), blankRow: newRow(columns) });
     }
     return this.tables.get(name)!;
   }

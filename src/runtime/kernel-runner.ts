@@ -23,6 +23,11 @@ export interface QueuedLaunch {
   readonly stream: StreamRecord;
 }
 
+/** V8 gives each object that starts with a spread a hidden class of its own, which a long run would pile up. */
+function amended<Base extends object, Changes extends object>(base: Base, changes: Changes): Base & Changes {
+  return Object.assign({}, base, changes);
+}
+
 /** Decides how each ready kernel is simulated, hands it to its GPU, and attends to its start and end. */
 export class KernelRunner {
   /** Dispatch packets submitted so far. */
@@ -83,7 +88,7 @@ export class KernelRunner {
       this.inFlight[gpu]--;
       ready.retire();
     };
-    const dispatch = { ...ready, retire };
+    const dispatch = amended(ready, { retire });
     const treatment = this.selection?.treatmentOf(launch.processId, queued.prepared.index) ?? 'timed';
     if (mode === 'functional' || treatment === 'fast-forwarded') {
       return gpus[gpu].deliverPacket(this.logged(dispatch, queued, { mode: 'functional' }), 'functional');
@@ -117,10 +122,10 @@ export class KernelRunner {
       this.timed.delete(launch);
       this.endedTimedInstructions += instructions;
       const times = { leadPs: startPs - readyPs, kernelPs: endPs - startPs, trailPs: engine.nowPs - endPs };
-      if (!overlapped && instructions > 0) this.sampler?.learn(launch, { ...times, instructions });
+      if (!overlapped && instructions > 0) this.sampler?.learn(launch, { instructions, ...times });
       dispatch.retire();
     };
-    gpus[queued.stream.gpu].deliverPacket({ ...packet, start, retire }, 'timing');
+    gpus[queued.stream.gpu].deliverPacket(amended(packet, { start, retire }), 'timing');
   }
 
   private warm(dispatch: QueueDispatch, queued: QueuedLaunch): void {
@@ -132,7 +137,7 @@ export class KernelRunner {
       if (--this.warmingCount === 0) this.endWarming();
       dispatch.retire();
     };
-    const packet = this.logged({ ...dispatch, retire }, queued, { mode: 'timing', warming: true });
+    const packet = this.logged(amended(dispatch, { retire }), queued, { mode: 'timing', warming: true });
     platform.gpus[queued.stream.gpu].deliverPacket(packet, 'timing');
   }
 
@@ -144,7 +149,7 @@ export class KernelRunner {
   /** Runs the kernel in functional mode, with the sample's overheads and its time per instruction. */
   private estimate(dispatch: QueueDispatch, queued: QueuedLaunch, sample: Sample): void {
     const retire = (): void => this.delays.after(sample.trailPs, () => dispatch.retire());
-    const packet = this.logged({ ...dispatch, retire }, queued, { mode: 'functional', estimated: true });
+    const packet = this.logged(amended(dispatch, { retire }), queued, { mode: 'functional', estimated: true });
     const gpu = this.platform.gpus[queued.stream.gpu];
     this.delays.after(sample.leadPs, () => gpu.deliverPaced(packet, sample.kernelPs / sample.instructions));
   }
@@ -157,18 +162,17 @@ export class KernelRunner {
   ): ReadyDispatch {
     const { log, model } = this.platform;
     const { launch } = dispatch;
-    return {
-      ...dispatch,
+    return amended(dispatch, {
       start: () => {
         if (!launch.aborted) context.services.start(launch, prepared.program.codeObject, kernargAddress);
         const occupancy = describeOccupancy(launch.needs, model.limits);
-        log.kernelStarted(launch, { ...facts, stream, launchIndex: prepared.index, occupancy });
+        log.kernelStarted(launch, { stream, launchIndex: prepared.index, occupancy, ...facts });
       },
       end: () => {
         const span = log.kernelEnded(launch);
         onEnd?.(span);
         context.services.finish(launch);
       },
-    };
+    });
   }
 }

@@ -1,20 +1,18 @@
 import { PS_PER_NS } from '../../engine/clock.ts';
 import type { WorkTotals } from './report.ts';
 
-export function addUpWork(parts: readonly Partial<WorkTotals>[]): WorkTotals {
-  const sum = (figure: (part: Partial<WorkTotals>) => number | undefined): number =>
-    parts.reduce((total, part) => total + (figure(part) ?? 0), 0);
-  const stats: Record<string, number> = {};
+export function addUpWork(parts: Iterable<Partial<WorkTotals>>): WorkTotals {
+  const totals = { kernels: 0, instructions: 0, kernelNs: 0, copies: 0, copiedBytes: 0 };
+  const stats = new Map<string, number>();
+  // Whole picoseconds add up exactly.
+  let kernelPs = 0;
   for (const part of parts) {
-    for (const [name, value] of Object.entries(part.stats ?? {})) stats[name] = (stats[name] ?? 0) + value;
+    totals.kernels += part.kernels ?? 0;
+    totals.instructions += part.instructions ?? 0;
+    kernelPs += Math.round((part.kernelNs ?? 0) * PS_PER_NS);
+    totals.copies += part.copies ?? 0;
+    totals.copiedBytes += part.copiedBytes ?? 0;
+    for (const name in part.stats) stats.set(name, (stats.get(name) ?? 0) + part.stats[name]);
   }
-  return {
-    kernels: sum((part) => part.kernels),
-    instructions: sum((part) => part.instructions),
-    // Whole picoseconds add up exactly.
-    kernelNs: sum(({ kernelNs = 0 }) => Math.round(kernelNs * PS_PER_NS)) / PS_PER_NS,
-    copies: sum((part) => part.copies),
-    copiedBytes: sum((part) => part.copiedBytes),
-    stats,
-  };
+  return { ...totals, kernelNs: kernelPs / PS_PER_NS, stats: Object.fromEntries(stats) };
 }
