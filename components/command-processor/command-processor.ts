@@ -21,6 +21,7 @@ import { Fences } from './fences.ts';
 
 const declaration = {
   name: 'command-processor',
+  role: 'command-processor',
   description: 'Takes AQL packets from the queues, fences the caches, and hands kernels to the dispatcher.',
   parameters: {
     pipes: parameter.integer('How many packets, of different queues, it can process at once.', { default: 4, min: 1 }),

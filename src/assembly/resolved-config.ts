@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path';
 import type { ConfigView } from '../declaration/context.ts';
 import { formatParameters, parameter, type ParameterValues } from '../declaration/parameter.ts';
+import { namesWithRole, type ComponentRole } from '../declaration/role.ts';
 import type { InstructionDefinition } from '../isa/extension.ts';
 import { targetNames, targets, type Target } from '../isa/target.ts';
 import { latencyParameter, readConnectionRules, type ConnectionRule } from './connection-rules.ts';
@@ -68,9 +69,9 @@ function printRule({ source, where, latencyPs, capacity }: ConnectionRule): unkn
 }
 
 /** Every GPU is like the first. A die that has no compute unit is left out. */
-function countComputeUnitsByDie({ root }: Hierarchy): number[] {
+function countComputeUnitsByDie({ root }: Hierarchy, computeUnit: string): number[] {
   const counts = new Map<Instance | undefined, number>();
-  for (const unit of root.membersNamed('cu').filter(({ gpu }) => !gpu)) {
+  for (const unit of root.membersNamed(computeUnit).filter(({ gpu }) => !gpu)) {
     const die = unit.enclosing('die');
     counts.set(die, (counts.get(die) ?? 0) + 1);
   }
@@ -140,7 +141,7 @@ export class ResolvedConfig implements ConfigView {
     const clocks = new Map([...this.groups, ...entries].map(({ name, clockHz }) => [name, clockHz]));
     this.components = new Map(entries.map((entry) => [entry.name, this.resolveComponent(entry, clocks)]));
     this.links = wire(this.rules, this.hierarchy, this.components);
-    this.computeUnitsByDie = countComputeUnitsByDie(this.hierarchy);
+    this.computeUnitsByDie = countComputeUnitsByDie(this.hierarchy, this.namesOf('compute-unit')[0]);
     Object.freeze(this);
   }
 
@@ -154,6 +155,10 @@ export class ResolvedConfig implements ConfigView {
 
   countOf(component: string): number {
     return this.components.get(component)?.instances ?? 0;
+  }
+
+  namesOf(role: ComponentRole): readonly string[] {
+    return namesWithRole(this.components, role);
   }
 
   /** A config that stands alone, and resolves to this one. */

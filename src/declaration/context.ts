@@ -5,6 +5,7 @@ import type { Pipeline, Timer, TimerOptions } from '../engine/timer.ts';
 import type { InstructionDefinition } from '../isa/extension.ts';
 import type { Target } from '../isa/target.ts';
 import type { EventKind } from './event.ts';
+import type { ComponentRole } from './role.ts';
 
 /** Where an instance sits in the system. */
 export interface Location {
@@ -28,12 +29,14 @@ export interface ConfigView {
   readonly seed: number;
   /** Those that plugins add. */
   readonly instructions: readonly InstructionDefinition[];
-  /** How many instances of `cu` each instance of the group `die` has. Without that group, a GPU is one die. */
+  /** How many compute units each instance of the group `die` has. Without that group, a GPU is one die. */
   readonly computeUnitsByDie: readonly number[];
   /** Another component's parameters, or undefined if the config has none of that name. */
   parametersOf(component: string): Readonly<Record<string, unknown>> | undefined;
   /** How many instances of a component each GPU has. */
   countOf(component: string): number;
+  /** The components that have a role, whatever the config names them. */
+  namesOf(role: ComponentRole): readonly string[];
 }
 
 /** What components, policies and services are all given. */

@@ -1,5 +1,6 @@
 import type { ConfigView } from '../declaration/context.ts';
 import { parameter, type Parameters, type ParameterValues } from '../declaration/parameter.ts';
+import { ESSENTIAL_NAMES, type ComponentRole } from '../declaration/role.ts';
 import { InputError } from '../engine/errors.ts';
 
 /** What one compute unit has for work-groups to hold, and the units in which it is handed out. */
@@ -17,7 +18,7 @@ export interface ComputeUnitResources {
   readonly barriers: number;
 }
 
-/** Whatever a config uses as `cu` declares these, since occupancy depends on them. */
+/** A component with the role `compute-unit` declares these, since occupancy depends on them. */
 export const computeUnitResourceParameters = {
   simds: parameter.integer('SIMD units.', { default: 4, min: 1, max: 32 }),
   // A SIMD's waves are the bits of a small integer.
@@ -29,16 +30,16 @@ export const computeUnitResourceParameters = {
   barriers: parameter.integer('Each resident work-group of more than one wave holds one.', { default: 16, max: 1024 }),
 } as const;
 
-/** Whatever a config uses as `lds` declares these. */
+/** A component with the role `lds` declares these. */
 export const ldsResourceParameters = {
   size: parameter.bytes('The capacity, which resident work-groups share.', { default: '64KiB', max: 2 ** 30 }),
   granule: parameter.bytes('A work-group gets LDS in multiples of this.', { default: 512, min: 4, multipleOf: 4 }),
 } as const;
 
-type ParameterSource = Pick<ConfigView, 'parametersOf'>;
+type ParameterSource = Pick<ConfigView, 'parametersOf'> & Partial<Pick<ConfigView, 'namesOf'>>;
 
 export function computeUnitResourcesOf(config: ParameterSource): ComputeUnitResources {
-  const cu = readParameters(config, 'cu', computeUnitResourceParameters);
+  const cu = readParameters(config, 'compute-unit', computeUnitResourceParameters);
   const lds = readParameters(config, 'lds', ldsResourceParameters);
   return {
     simds: cu.simds,
@@ -56,11 +57,12 @@ export function computeUnitResourcesOf(config: ParameterSource): ComputeUnitReso
 /** The parameters of a component that every config has, after a check that it declares those that are `needed`. */
 export function readParameters<Needed extends Parameters>(
   config: ParameterSource,
-  component: string,
+  role: ComponentRole,
   needed: Needed,
 ): ParameterValues<Needed> {
-  const values = config.parametersOf(component);
-  if (!values) throw new InputError(`The config has no component named "${component}", and occupancy depends on it.`);
+  const component = config.namesOf?.(role).at(0) ?? ESSENTIAL_NAMES[role];
+  const values = component && config.parametersOf(component);
+  if (!values) throw new InputError(`No component of the config has the role "${role}", and occupancy depends on it.`);
   const missing = Object.keys(needed).filter((name) => !(name in values));
   if (missing.length > 0) {
     throw new InputError(

@@ -1,5 +1,6 @@
 import { createPolicy } from '../assembly/create-policy.ts';
 import { loadConfig, type ResolvedConfig } from '../assembly/load-config.ts';
+import { roleHoldersOf, sharedCacheOf, totalPerGpu } from '../assembly/roles.ts';
 import { builtIns } from '../built-ins.ts';
 import type { GpuLimits } from '../execution/functional-scheduler.ts';
 import { WAVEFRONT_LANES, type Target } from '../isa/target.ts';
@@ -38,15 +39,16 @@ export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | '
   const config = await loadConfig(options.config ?? DEFAULT_CONFIG, { builtIns, set: options.set });
   const { name, target, gpus, memoryBytes } = config;
   const resources = computeUnitResourcesOf(config);
-  const privateParameters = readParameters(config, 'privateSegment', privateSegmentParameters);
-  const placement = createPolicy(config, 'privateSegment', 'placement', undefined) as PrivatePlacement;
-  const computeUnits = config.countOf('cu');
-  const clockHz = config.components.get('cu')!.frequencyHz;
+  const privateParameters = readParameters(config, 'private-segment', privateSegmentParameters);
+  const roles = roleHoldersOf(config);
+  const placement = createPolicy(config, roles['private-segment'][0], 'placement', undefined) as PrivatePlacement;
+  const computeUnits = config.countOf(roles['compute-unit'][0]);
+  const clockHz = config.components.get(roles['compute-unit'][0])!.frequencyHz;
   const maxWavesPerCu = resources.simds * resources.wavesPerSimd;
-  const unifiesGpus = gpus > 1 && config.parametersOf('commandProcessor')?.unifyGpus === true;
+  const unifiesGpus = gpus > 1 && config.parametersOf(roles['command-processor'][0])?.unifyGpus === true;
   const gpusPerDevice = unifiesGpus ? gpus : 1;
-  const figure = (component: string, key: string): number => Number(config.parametersOf(component)?.[key]) || 0;
-  const memoryBytesPerSecond = figure('dram', 'bandwidth');
+  const memoryBytesPerSecond = totalPerGpu(config, roles.memory, 'bandwidth');
+  const l2 = sharedCacheOf(config);
   return {
     config,
     name,
@@ -78,7 +80,7 @@ export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | '
       vgprsPerCu: resources.simds * resources.vgprsPerSimd,
       ldsBytesPerCu: resources.ldsBytes,
       maxWorkGroupSize: Math.min(MAX_WORK_GROUP_SIZE, maxWavesPerCu * WAVEFRONT_LANES),
-      l2Bytes: figure('l2', 'size') * gpusPerDevice,
+      l2Bytes: totalPerGpu(config, l2 ? [l2] : [], 'size') * gpusPerDevice,
       memoryBytesPerSecond: memoryBytesPerSecond * gpusPerDevice,
     })),
   };

@@ -4,7 +4,7 @@ import { modes, start } from '../support/simulate.ts';
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 
 /** Where each work-group found itself: its XCC_ID, and that with HW_ID's SE_ID and CU_ID. */
-async function whereabouts(mode, workGroups: number, { set = {}, mask = undefined, gpus = undefined } = {}) {
+async function whereabouts(mode, workGroups: number, { set = {}, mask, gpus }: any = {}) {
   const options = { mode, config: 'mi300a', set: { 'cu.count': 36, ...set } };
   const { simulation, host, kernels } = await start(options, 'whereabouts');
   const out = host.allocate('u32', 2 * workGroups);
