@@ -36,13 +36,15 @@ export function totalPerGpu(config: ResolvedConfig, names: readonly string[], ke
   }, 0);
 }
 
-/** For each memory port of the compute units, the components that its requests can reach, the nearest first. */
+/** For each memory port of the compute units, the components that its requests reach in the GPU, the nearest first. */
 function memoryPaths(config: ResolvedConfig): string[][] {
   const computeUnits = namesWithRole(config.components, 'compute-unit');
+  const exits = namesWithRole(config.components, 'remote-access');
   const firstHops = new Map<string, Set<string>>();
   const below = new Map<string, Set<string>>();
   for (const { from, to } of config.links) {
     const { name } = from.instance;
+    if (exits.includes(name)) continue;
     if (config.components.get(name)!.definition.ports![from.port].protocol.name !== MemoryProtocol.name) continue;
     const [peers, key] = computeUnits.includes(name) ? [firstHops, `${name}.${from.port}`] : [below, name];
     (peers.get(key) ?? peers.set(key, new Set()).get(key)!).add(to.instance.name);
