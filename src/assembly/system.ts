@@ -5,6 +5,7 @@ import { Engine } from '../engine/engine.ts';
 import { blame } from '../engine/errors.ts';
 import { mergeFeeds } from '../engine/feed.ts';
 import { Connection, Port, type PortOwner } from '../engine/port.ts';
+import type { StatisticsReading } from '../engine/statistics-reading.ts';
 import type { StatisticsSnapshot } from '../engine/statistics-snapshot.ts';
 import type { Actor } from '../engine/timer.ts';
 import { Contexts, synchronous } from './contexts.ts';
@@ -97,6 +98,12 @@ export class System {
   statistics(gpu?: number): StatisticsSnapshot {
     this.settle(gpu);
     return this.contexts.statistics.merged(gpu);
+  }
+
+  /** Cheaper than `statistics`, for telling what one launch moved. */
+  readStatistics(gpu: number): StatisticsReading {
+    this.settle(gpu);
+    return this.contexts.statistics.read(gpu);
   }
 
   /** By paths such as `gpu0.l1v[3]`, and then keys such as `hits`. */

@@ -63,7 +63,8 @@ export class StreamQueue {
       context.kernargs.giveBack(kernargs);
     });
     context.platform.kernels.noteLaunch(queued);
-    this.submit({ ...prepared.packet, kernargAddress, acquireScope, releaseScope, completionSignal: signal.handle });
+    // The spread is last, since V8 gives each object that starts with one a hidden class of its own.
+    this.submit({ kernargAddress, acquireScope, releaseScope, completionSignal: signal.handle, ...prepared.packet });
     return signal;
   }
 
