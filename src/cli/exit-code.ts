@@ -1,8 +1,9 @@
 import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { debuglog } from 'node:util';
-import { ComponentError, InputError, SimulationError } from '../engine/errors.ts';
+import { ComponentError, InputError, OutputError, SimulationError } from '../engine/errors.ts';
 import { packagePath } from '../package-root.ts';
+import { startWatchdog } from './watchdog.ts';
 
 export const ExitCode = {
   success: 0,
@@ -11,6 +12,10 @@ export const ExitCode = {
   simulationFailed: 3,
   /** EX_SOFTWARE of sysexits.h. Node's own code for an uncaught error is 1, which here means a wrong result. */
   internalError: 70,
+  /** EX_IOERR of sysexits.h. */
+  outputFailed: 74,
+  /** What a shell reports for SIGHUP. */
+  hungUp: 129,
   /** What a shell reports for SIGINT. */
   interrupted: 130,
   /** What a shell reports for SIGTERM. */
@@ -28,13 +33,34 @@ export class Interruption extends Error {
   }
 }
 
-/** Ctrl-C and SIGTERM abort `stop`, so that the command can end in good order, until the returned function is called. */
+const SIGNAL_CODES = { SIGINT: ExitCode.interrupted, SIGTERM: ExitCode.terminated, SIGHUP: ExitCode.hungUp } as const;
+type StopSignal = keyof typeof SIGNAL_CODES;
+const STOP_SIGNALS = Object.keys(SIGNAL_CODES) as StopSignal[];
+/** Most runs end sooner, and so never pay for the watchdog. */
+const UNWATCHED_MS = 2000;
+
+/** Ctrl-C, SIGTERM and SIGHUP abort `stop`, so that the command can end in good order, until the result is called. */
 export function abortOnSignals(stop: AbortController): () => void {
-  const interrupt = (): void => stop.abort(new Interruption(ExitCode.interrupted));
-  const terminate = (): void => stop.abort(new Interruption(ExitCode.terminated));
+  const abort = (signal: StopSignal): void => {
+    startWatchdog(signal === 'SIGINT' ? Date.now() : undefined);
+    stop.abort(new Interruption(SIGNAL_CODES[signal]));
+  };
+  const timer = setTimeout(startWatchdog, UNWATCHED_MS).unref();
   // Not `once`: under npx, one Ctrl-C arrives twice.
-  process.on('SIGINT', interrupt).on('SIGTERM', terminate);
-  return () => void process.off('SIGINT', interrupt).off('SIGTERM', terminate);
+  for (const signal of STOP_SIGNALS) process.on(signal, abort);
+  return () => {
+    clearTimeout(timer);
+    for (const signal of STOP_SIGNALS) process.off(signal, abort);
+  };
+}
+
+/** Ends a process that is stuck. It dies of the signal, since `process.exit` would wait for the watchdog to let go. */
+export function stopByForce(signal: StopSignal): void {
+  Error.stackTraceLimit = Infinity;
+  const frame = framesOf(new Error(signal)).find(isInUsersFile);
+  console.error(`Ended by force, so reports may be missing.${frame ? ` The run was in ${frame}.` : ''}`);
+  process.emit('exit', SIGNAL_CODES[signal]);
+  process.removeAllListeners(signal).kill(process.pid, signal);
 }
 
 function framesOf(error: unknown): string[] {
@@ -63,6 +89,7 @@ export function reportFailure(error: unknown): ExitCode {
     console.error(...message);
     return exitCode;
   };
+  if (error instanceof OutputError) return report(ExitCode.outputFailed, error.message);
   if (error instanceof InputError) return report(ExitCode.badInput, error.message);
   if (error instanceof SimulationError) return report(ExitCode.simulationFailed, error.message);
   if (error instanceof ComponentError)

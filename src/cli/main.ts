@@ -1,12 +1,12 @@
 import { CommanderError } from 'commander';
-import { ExitCode, reportFailure } from './exit-code.ts';
+import { ExitCode, reportFailure, stopByForce } from './exit-code.ts';
 import { createProgram } from './program.ts';
 import { tuneV8 } from './run/tune-v8.ts';
+import { guardStandardStreams } from './standard-streams.ts';
+import { FORCED_STOP } from './watchdog.ts';
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  process.exit(error.code === 'EPIPE' ? process.exitCode : reportFailure(error));
-});
+guardStandardStreams();
+process.on(FORCED_STOP, stopByForce);
 process.on('uncaughtException', (error: Error) => process.exit(reportFailure(error)));
 tuneV8();
 

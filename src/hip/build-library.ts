@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../engine/errors.ts';
+import { makeFolder, writeAtomicallySync } from '../output-file.ts';
 import { packagePath } from '../package-root.ts';
 import { findProgram, runProgram } from '../toolchain/programs.ts';
 import { hipFunctions } from './dispatch.ts';
@@ -45,7 +46,7 @@ export async function buildLibrary(): Promise<string> {
   const compiler = findCompiler();
   let folder: string;
   try {
-    mkdirSync(cache, { recursive: true });
+    makeFolder(cache);
     folder = mkdtempSync(join(cache, 'build-'));
   } catch (cause) {
     throw new InputError(
@@ -54,7 +55,8 @@ export async function buildLibrary(): Promise<string> {
     );
   }
   try {
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    for (const [name, text] of Object.entries(files))
+      writeAtomicallySync(join(folder, name), "the HIP library's source", text);
     const linking = ['-soname', LIBRARY_NAME, '--version-script', join(folder, 'versions.map')].flatMap((flag) => [
       '-Xlinker',
       flag,
@@ -71,7 +73,9 @@ export async function buildLibrary(): Promise<string> {
       output,
     ]);
     if (!succeeded)
-      throw new InputError(`${compiler} cannot build the HIP library. Set CC to another compiler.\n${stderr}`);
+      throw new InputError(
+        `${compiler} cannot build the HIP library. Check that its disk and TMPDIR have room, or set CC to another compiler.\n${stderr}`,
+      );
     renameSync(output, library);
     return library;
   } finally {

@@ -5,7 +5,7 @@ import type { ProgramInstruction } from '../execution/wavefront.ts';
 import { disassemble } from '../isa/disassemble.ts';
 import { ScalarRegister } from '../isa/instruction.ts';
 import { checkWritable } from '../output-file.ts';
-import { CHUNK_BYTES, TraceOutput } from './trace/trace-output.ts';
+import { CHUNK_BYTES, TraceOutput, type OutputErrorHandler } from './trace/trace-output.ts';
 
 /** One wave, by three indices that count from 0 and default to it. */
 export interface InstructionTraceOptions {
@@ -42,13 +42,13 @@ export class InstructionTrace implements InstructionObserver {
   private pending: string = `# gcnsim instruction trace, version ${FORMAT_VERSION}\n`;
   private found: boolean = false;
 
-  constructor({ file, launch = 0, workGroup = 0, wave = 0 }: InstructionTraceOptions) {
+  constructor({ file, launch = 0, workGroup = 0, wave = 0 }: InstructionTraceOptions, onError?: OutputErrorHandler) {
     checkWritable(file, 'the instruction trace');
     if (![launch, workGroup, wave].every((index) => Number.isInteger(index) && index >= 0)) {
       throw new InputError(`${file}: the launch, work-group and wave to trace must be whole numbers, from 0.`);
     }
     this.wanted = { file, launch, workGroup, wave };
-    this.output = new TraceOutput(file);
+    this.output = new TraceOutput(file, 'the instruction trace', onError);
   }
 
   watch(wave: ObservedWave): WaveWatcher | undefined {

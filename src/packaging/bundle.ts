@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type BuildOptions, buildSync } from 'esbuild';
-import writeFileAtomic from 'write-file-atomic';
+import { writeAtomicallySync } from '../output-file.ts';
 import { packagePath } from '../package-root.ts';
 import { SCRIPT_PARAMETERS, codeCacheOf } from './cached-script.ts';
 
@@ -76,6 +76,6 @@ function bundleCommandLine(): string {
   mkdirSync(packagePath('dist'), { recursive: true });
   // One character outside ASCII would make V8 decode the whole script, and keep it at two bytes a character.
   const ascii = text.replaceAll(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  writeFileAtomic.sync(path, ascii.replaceAll(/\bimport\((?=")/g, 'importModule('));
+  writeAtomicallySync(path, 'the bundle', ascii.replaceAll(/\bimport\((?=")/g, 'importModule('));
   return path;
 }

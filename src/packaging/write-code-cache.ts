@@ -1,6 +1,6 @@
 // Runs the command line's script once, and saves the bytecode of all the functions that the run has needed.
 import v8 from 'node:v8';
-import writeFileAtomic from 'write-file-atomic';
+import { writeAtomicallySync } from '../output-file.ts';
 import { codeCacheOf, compileScript, runScript, withChecksum } from './cached-script.ts';
 
 const [file] = process.argv.splice(2, 1);
@@ -17,4 +17,4 @@ v8.setFlagsFromString = (flag: string): void => {
 const script = compileScript(file);
 await runScript(script, { ...import.meta, url: new URL('../../dist/cli.js', import.meta.url).href });
 for (const flag of features) setFlag(flag.replace('--', '--no-'));
-await writeFileAtomic(codeCacheOf(file), withChecksum(script.createCachedData()));
+writeAtomicallySync(codeCacheOf(file), 'the code cache', withChecksum(script.createCachedData()));

@@ -15,7 +15,6 @@ import type {
   SimulationOptions,
   TracedMessage,
   TraceFilter,
-  TraceOptions,
 } from './api.ts';
 import { buildReport } from './build-report.ts';
 import { checkChoice, checkOptions, checkWholeNumber } from './checks.ts';
@@ -55,7 +54,7 @@ export async function createSimulation(options: SimulationOptions = {}): Promise
   const model = await loadGpuModel(options);
   const checkpointing = await openCheckpointing(options, model);
   const observers = { ...(await openWaveObservers(options)), ...(await openTimingObservers(options)) };
-  const traces = options.trace === undefined ? [] : await openTraces([options.trace].flat());
+  const traces = await openTraces(options);
   const simulation = new RuntimeSimulation(model, { ...options, ...observers }, meter, traces, checkpointing);
   try {
     simulation.setMode(mode);
@@ -71,8 +70,9 @@ async function openCheckpointing(options: SimulationOptions, { target }: GpuMode
   return (await import('./long-runs/checkpoints.ts')).openCheckpointing(options, target.name);
 }
 
-async function openTraces(traces: readonly (string | TraceOptions)[]): Promise<TraceFile[]> {
-  return (await import('../observe/trace/trace-file.ts')).openTraceFiles(traces);
+async function openTraces({ trace, onOutputError }: SimulationOptions): Promise<TraceFile[]> {
+  if (trace === undefined) return [];
+  return (await import('../observe/trace/trace-file.ts')).openTraceFiles([trace].flat(), onOutputError);
 }
 
 class RuntimeSimulation implements Simulation {
@@ -157,9 +157,16 @@ class RuntimeSimulation implements Simulation {
     for (const { services } of processes) services.finishAll();
     progress.complete();
     this.#systems.complete();
-    this.#platform.options.waveTrace?.close();
-    this.#platform.options.series?.close();
-    for (const trace of this.#traces) trace.close();
+    const { waveTrace, series } = this.#platform.options;
+    const failures = [];
+    for (const output of [waveTrace, series, ...this.#traces]) {
+      try {
+        output?.close();
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    if (failures.length > 0) throw failures[0];
   }
 
   private createContext(name: string | undefined): ProcessContext {

@@ -10,7 +10,12 @@ export interface TimingObservers {
   readonly series: StatisticsSeries | undefined;
 }
 
-export async function openTimingObservers({ mode, profile, statsSeries }: SimulationOptions): Promise<TimingObservers> {
+export async function openTimingObservers({
+  mode,
+  profile,
+  statsSeries,
+  onOutputError,
+}: SimulationOptions): Promise<TimingObservers> {
   if (statsSeries !== undefined) {
     checkOptions('statsSeries', statsSeries, ['file', 'everyNs']);
     if (mode === 'functional')
@@ -20,6 +25,8 @@ export async function openTimingObservers({ mode, profile, statsSeries }: Simula
     instructionProfile: profile
       ? new (await import('../observe/report/instruction-profile.ts')).InstructionProfile()
       : undefined,
-    series: statsSeries && new (await import('../observe/report/statistics-series.ts')).StatisticsSeries(statsSeries),
+    series:
+      statsSeries &&
+      new (await import('../observe/report/statistics-series.ts')).StatisticsSeries(statsSeries, onOutputError),
   };
 }

@@ -8,10 +8,15 @@ export interface WaveObservers {
   readonly waveTrace: InstructionTrace | undefined;
 }
 
-export async function openWaveObservers({ check, instructionTrace }: SimulationOptions): Promise<WaveObservers> {
+export async function openWaveObservers({
+  check,
+  instructionTrace,
+  onOutputError,
+}: SimulationOptions): Promise<WaveObservers> {
   return {
     checker: check ? new (await import('../observe/check/checker.ts')).Checker() : undefined,
     waveTrace:
-      instructionTrace && new (await import('../observe/instruction-trace.ts')).InstructionTrace(instructionTrace),
+      instructionTrace &&
+      new (await import('../observe/instruction-trace.ts')).InstructionTrace(instructionTrace, onOutputError),
   };
 }

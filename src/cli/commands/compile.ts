@@ -1,6 +1,8 @@
 import { basename, extname } from 'node:path';
 import { Option, type Command } from 'commander';
+import { InputError } from '../../engine/errors.ts';
 import { targetNames } from '../../isa/target.ts';
+import { identityOf } from '../../output-file.ts';
 
 interface Options {
   readonly target: string;
@@ -12,6 +14,10 @@ async function compileSource(source: string, flags: string[], options: Options):
   const { compile } = await import('../../toolchain/compile.ts');
   const { target, output = `${basename(source, extname(source))}.hsaco`, codeObjectVersion } = options;
   const version = codeObjectVersion === undefined ? undefined : Number(codeObjectVersion);
+  const { includedFiles } = await import('../../toolchain/included-files.ts');
+  if (includedFiles(source, flags).some((file) => identityOf(file) === identityOf(output))) {
+    throw new InputError(`${output}: the output would overwrite a file that ${source} includes. Choose another name.`);
+  }
   const { warnings } = await compile({ source, target, output, flags, codeObjectVersion: version });
   process.stderr.write(warnings);
 }

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { ENTRY_NAME, GPU, SYSTEM } from '../../assembly/entries.ts';
 import { configJsonSchema } from '../../assembly/json-schema.ts';
 import type { ResolvedConfig } from '../../assembly/load-config.ts';
 import { suggest } from '../../declaration/suggest.ts';
 import { InputError } from '../../engine/errors.ts';
-import { makeFolder } from '../../output-file.ts';
+import { makeFolder, writeAtomicallySync, type Contents } from '../../output-file.ts';
 import { opcodesOf } from '../../isa/opcodes/tables.ts';
 import { targets } from '../../isa/target.ts';
 import { packagePath } from '../../package-root.ts';
@@ -32,16 +32,21 @@ function starterFiles(kind: string, name: string): Record<string, string> {
   };
 }
 
-function writeFiles(folder: string, files: Readonly<Record<string, string | Uint8Array>>): void {
+/** Returns how to undo it, with all that is written there later. */
+function claimFolder(folder: string): () => void {
+  const existed = existsSync(folder);
   try {
-    if (existsSync(folder) && readdirSync(folder).length > 0) throw new Error('it is not empty');
+    if (existed && readdirSync(folder).length > 0) throw new Error('it is not empty');
     makeFolder(folder);
-    for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
   } catch (cause) {
     throw new InputError(`Cannot start a plugin in ${folder}: ${(cause as Error).message}. Choose another name.`, {
       cause,
     });
   }
+  return () => {
+    for (const file of readdirSync(folder)) rmSync(join(folder, file));
+    if (!existed) rmdirSync(folder);
+  };
 }
 
 function quotedForShell(text: string): string {
@@ -62,13 +67,23 @@ export async function createPlugin(kind: string, folder: string): Promise<string
     throw new InputError(`gcnsim already uses the name "${name}". Choose another, such as my-${name}.`);
   }
 
-  writeFiles(folder, {
+  const files = {
     ...(starter.isInstruction ? instructionFiles(name) : starterFiles(kind, name)),
     'config.yaml': configText(name, starter),
     'tsconfig.json': tsconfigText(name),
-  });
+  };
   const config = join(folder, 'config.yaml');
-  writeFileSync(join(folder, SCHEMA_FILE), `${JSON.stringify(configJsonSchema(await loadWithBuiltIns(config)))}\n`);
+  const write = (file: string, contents: Contents): void =>
+    writeAtomicallySync(join(folder, file), 'the file', contents);
+  const undo = claimFolder(folder);
+  try {
+    for (const [file, contents] of Object.entries(files)) write(file, contents);
+    write(SCHEMA_FILE, `${JSON.stringify(configJsonSchema(await loadWithBuiltIns(config)))}\n`);
+  } catch (error) {
+    // Half a plugin would be in the way of the next try.
+    undo();
+    throw error;
+  }
   const workload = starter.isInstruction ? quotedForShell(join(folder, 'workload.yaml')) : sampleOf(starter);
   return [
     `Wrote ${join(folder, `${name}.ts`)}, with a config and a test. Try:`,

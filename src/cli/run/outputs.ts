@@ -1,19 +1,23 @@
 import { InputError } from '../../engine/errors.ts';
 import { checkReportFile } from '../../observe/report/write-report.ts';
 import { checkWritable, identityOf } from '../../output-file.ts';
+import type { ConfigFiles } from './config-files.ts';
 import type { Job } from './job.ts';
 import type { RunOptions } from './run-options.ts';
 
-/** Refuses an output that cannot be written, or that would destroy an input or another output. */
+/** Refuses an output that cannot be written, or that would destroy an input or another output. Returns their number. */
 export function checkOutputs(
   jobs: readonly Job[],
-  { config, report = [], trace = [], instructionTrace, statsSeries, longRun }: RunOptions,
-): void {
+  { report = [], trace = [], instructionTrace, statsSeries, longRun }: RunOptions,
+  { layers, plugins }: ConfigFiles,
+): number {
   const uses = new Map(
     jobs.flatMap((job) => job.inputFiles.map((file) => [identityOf(file), `an input of ${job.name}`])),
   );
-  if (config !== undefined) uses.set(identityOf(config), 'the config');
+  for (const file of layers) uses.set(identityOf(file), 'the config');
+  for (const file of plugins) uses.set(identityOf(file), 'a plugin');
   if (longRun.restore !== undefined) uses.set(identityOf(longRun.restore), 'the checkpoint to restore');
+  const inputCount = uses.size;
   const claim = (file: string, use: string): void => {
     checkWritable(file, use);
     const earlier = uses.get(identityOf(file));
@@ -29,4 +33,5 @@ export function checkOutputs(
   if (instructionTrace) claim(instructionTrace.file, 'the instruction trace');
   if (statsSeries) claim(statsSeries.file, 'the time series');
   if (longRun.checkpoint) claim(longRun.checkpoint.file, 'the checkpoint');
+  return uses.size - inputCount;
 }

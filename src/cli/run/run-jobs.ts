@@ -6,7 +6,10 @@ import { targetNames } from '../../isa/target.ts';
 import type { SimulationOptions } from '../../runtime/api.ts';
 import { configForTargets } from '../../runtime/code-source.ts';
 import type { CheckResult } from '../../runtime/workload/run-workload.ts';
-import { abortOnSignals, reportFailure, type ExitCode } from '../exit-code.ts';
+import { abortOnSignals, ExitCode, reportFailure } from '../exit-code.ts';
+import { outliveReaders } from '../standard-streams.ts';
+import { watchPlugins, whileWriting } from '../watchdog.ts';
+import { findConfigFiles } from './config-files.ts';
 import type { Job } from './job.ts';
 import { checkStatusOf, describeOutcome, reportOutcomes } from './outcome.ts';
 import { checkOutputs } from './outputs.ts';
@@ -34,7 +37,7 @@ async function runEachAlone(
   return runs;
 }
 
-/** Runs the jobs side by side, prints the summary and writes the reports, also after a fault or Ctrl-C. */
+/** Runs the jobs side by side, prints the summary and writes the reports, also after a fault or a signal. */
 export async function runJobs(
   jobs: readonly Job[],
   options: RunOptions,
@@ -42,26 +45,42 @@ export async function runJobs(
 ): Promise<ExitCode> {
   const { set, mode, report: reportFiles = [], trace, check, instructionTrace, maxInstructions, longRun } = options;
   const observers = { check, instructionTrace, trace, profile: options.profile, statsSeries: options.statsSeries };
-  checkOutputs(jobs, options);
+  const configFiles = await findConfigFiles(options.config);
+  if (checkOutputs(jobs, options, configFiles) > 0) outliveReaders();
   const settings = { config: options.config ?? defaultConfig(jobs), set, mode, maxInstructions };
   const stop = new AbortController();
   abortOnSignals(stop);
+  if (configFiles.plugins.length > 0) await watchPlugins();
 
-  const shared = await simulate(jobs, { ...settings, ...longRun, ...observers }, stop);
-  const alone = options.slowdown && !shared.report.partial ? await runEachAlone(jobs, settings, stop) : [];
-  const aloneReports = alone.map((run) => run.report);
+  // An output that fails costs no other.
+  const outputErrors: unknown[] = [];
+  const onOutputError = (error: unknown): void => void outputErrors.push(error);
+  const shared = await simulate(jobs, { ...settings, ...longRun, ...observers, onOutputError }, stop);
+  const wantsSlowdowns = options.slowdown && !shared.report.partial;
+  // A lone job has just had the machine to itself.
+  const alone = !wantsSlowdowns ? [] : jobs.length === 1 ? [shared] : await runEachAlone(jobs, settings, stop);
+  const aloneReports = alone.map(({ report, outcomes: [{ status }] }) => ({
+    ...report,
+    partial: report.partial || status === 'rejected',
+  }));
   const figures = alone.length > 0 ? addSlowdowns(shared.report, aloneReports) : shared.report;
   const processes = figures.processes.map((each, index) => ({ ...each, check: checkStatusOf(shared.outcomes[index]) }));
   const report = { ...figures, processes };
 
-  // Before the summary, since a reader such as `head` may close the pipe and so end the process.
-  for (const file of reportFiles) await writeReport(report, file);
+  outliveReaders();
+  await whileWriting(async () => {
+    for (const file of reportFiles) await writeReport(report, file).catch(onOutputError);
+  });
   const verdicts = jobs.map((job, index) => ({
     workload: job.name,
     text: (shared.outcomes[index].status === 'fulfilled' && job.verdict) || describeOutcome(shared.outcomes[index]),
   }));
   print(formatSummary(report, verdicts));
   const aloneFailures = alone.flatMap((run) => run.outcomes).filter(({ status }) => status === 'rejected');
-  const exitCode = reportOutcomes([...shared.outcomes, ...aloneFailures]);
-  return report.hazards?.length ? reportFailure(new SimulationError(formatHazards(report.hazards))) : exitCode;
+  const exitCodes = [
+    reportOutcomes([...shared.outcomes, ...aloneFailures]),
+    report.hazards?.length ? reportFailure(new SimulationError(formatHazards(report.hazards))) : ExitCode.success,
+    ...outputErrors.map(reportFailure),
+  ];
+  return Math.max(...exitCodes) as ExitCode;
 }

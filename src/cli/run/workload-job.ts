@@ -1,14 +1,16 @@
+import { withFilesRead } from '../../input-file.ts';
 import { readWorkload } from '../../runtime/workload/read-workload.ts';
 import { runWorkload } from '../../runtime/workload/run-workload.ts';
+import { includedFiles } from '../../toolchain/included-files.ts';
 import type { Job, JobOptions } from './job.ts';
 
 export function createWorkloadJob(file: string, { skipVerify }: JobOptions): Job {
-  const workload = readWorkload(file);
+  const { result: workload, files } = withFilesRead(() => readWorkload(file));
   const { code, buffers } = workload;
   return {
     name: file,
     targets: code.targets,
-    inputFiles: [file, code.file, ...buffers.flatMap((buffer) => buffer.expectation?.file ?? [])],
+    inputFiles: [...files, code.file, ...(code.compilerFlags ? includedFiles(code.file, code.compilerFlags) : [])],
     outputFiles: buffers.flatMap((buffer) => buffer.saveTo ?? []),
     run: (host) => runWorkload(workload, host, { skipVerify }),
     withoutOutputs: { name: file, run: (host) => runWorkload(workload, host, { skipVerify, skipSaving: true }) },

@@ -1,14 +1,13 @@
-import { once } from 'node:events';
 import { suggest } from '../../declaration/suggest.ts';
 import { InputError } from '../../engine/errors.ts';
 import { followMessage } from '../../observe/trace/causality.ts';
 import { MessageFilter, type TraceFilter } from '../../observe/trace/filter.ts';
 import { readTrace } from '../../observe/trace/read-trace.ts';
 import { formatDiagram, formatLine, formatMermaid } from '../../observe/trace/text.ts';
-import { openTraceFile } from '../../observe/trace/trace-file.ts';
+import { traceEncoderFor } from '../../observe/trace/trace-file.ts';
 import type { TracedMessage } from '../../observe/trace/traced-message.ts';
 import { formatCounted } from '../../observe/format.ts';
-import { identityOf } from '../../output-file.ts';
+import { identityOf, writeAtomicallySync } from '../../output-file.ts';
 import { summarise } from './summary.ts';
 
 export interface Query {
@@ -63,18 +62,22 @@ function* passing(
   }
 }
 
-function convert(messages: Iterable<TracedMessage>, file: string, output: string): number {
+function convert(messages: Generator<TracedMessage>, file: string, output: string): number {
   if (identityOf(file) === identityOf(output)) {
     throw new InputError(`${output} is the trace that is being read. Choose another name.`);
   }
-  const trace = openTraceFile(output);
-  let count = 0;
-  for (const message of messages) {
-    trace.write(message);
-    count++;
+  const encode = traceEncoderFor(output);
+  const first = messages.next();
+  if (first.done) return 0;
+  let count = 1;
+  function* counted(): Generator<TracedMessage> {
+    yield first.value as TracedMessage;
+    for (const message of messages) {
+      count++;
+      yield message;
+    }
   }
-  if (count === 0) return 0;
-  trace.close();
+  writeAtomicallySync(output, 'the trace', encode(counted()));
   console.log(`Wrote ${formatCounted(count, 'message')} to ${output}`);
   return count;
 }
@@ -86,7 +89,7 @@ async function list(messages: Iterable<TracedMessage>): Promise<number> {
     if (count === 0) lines = '   sent ns arrives ns\n';
     lines += `${formatLine(message)}\n`;
     if (++count % LINES_PER_WRITE !== 0) continue;
-    if (!process.stdout.write(lines)) await once(process.stdout, 'drain');
+    if (!process.stdout.write(lines)) await new Promise((resolve) => process.stdout.once('drain', resolve));
     lines = '';
   }
   process.stdout.write(lines);

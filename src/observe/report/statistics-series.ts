@@ -6,7 +6,7 @@ import { InputError } from '../../engine/errors.ts';
 import type { StatisticsSnapshot } from '../../engine/statistics-snapshot.ts';
 import { Timer, type Actor } from '../../engine/timer.ts';
 import { checkWritable } from '../../output-file.ts';
-import { TraceOutput } from '../trace/trace-output.ts';
+import { TraceOutput, type OutputErrorHandler } from '../trace/trace-output.ts';
 
 export interface SeriesOptions {
   /** A .csv or .jsonl file, which gets a row as each interval ends. */
@@ -36,7 +36,7 @@ export class StatisticsSeries {
   private startPs: number = 0;
   private rows: number = 0;
 
-  constructor({ file, everyNs }: SeriesOptions) {
+  constructor({ file, everyNs }: SeriesOptions, onError?: OutputErrorHandler) {
     const format = formats.get(extname(file).toLowerCase());
     if (!format) throw new InputError(`${file}: a time series's name must end in ${[...formats.keys()].join(' or ')}.`);
     if (!(everyNs >= 1 && Number.isFinite(everyNs))) {
@@ -45,7 +45,7 @@ export class StatisticsSeries {
     checkWritable(file, 'the time series');
     this.format = format;
     this.everyPs = Math.round(everyNs * PS_PER_NS);
-    this.output = new TraceOutput(file);
+    this.output = new TraceOutput(file, 'the time series', onError);
   }
 
   start(actor: Actor, snapshot: () => StatisticsSnapshot): void {
@@ -79,7 +79,7 @@ export class StatisticsSeries {
   }
 
   private writeRow(): void {
-    if (!this.source) return;
+    if (!this.source || this.output.hasFailed) return;
     const now = this.source.snapshot();
     const counted = now.since(this.before!).values();
     const endPs = this.source.actor.engine.nowPs;

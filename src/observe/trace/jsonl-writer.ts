@@ -1,7 +1,7 @@
 import { isWhole, pieceOf, put, putByte, putDecimal, type Piece } from './bytes.ts';
 import { Chunk } from './chunk.ts';
 import { Routes, TextPieces, type FieldFormat, type FieldPieces } from './pieces.ts';
-import type { TraceOutput } from './trace-output.ts';
+import type { TraceSink } from './trace-output.ts';
 import { TRACE_FORMAT_VERSION, type TracedMessage, type TraceWriter } from './traced-message.ts';
 
 const [ID, CAUSE_ID, ARRIVAL_PS, FIELDS, END] = ['{"id":', ',"causeId":', ',"arrivalPs":', ',"fields":', '}}\n'].map(
@@ -49,7 +49,7 @@ export class JsonlTraceWriter implements TraceWriter {
     pieceOf(`,${JSON.stringify({ type, role, from, to }).slice(1, -1)},"sentPs":`),
   );
 
-  constructor(output: TraceOutput) {
+  constructor(output: TraceSink) {
     this.chunk = new Chunk((bytes) => output.append(bytes));
     this.writeLine({ formatVersion: TRACE_FORMAT_VERSION });
   }

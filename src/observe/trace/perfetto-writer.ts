@@ -4,7 +4,7 @@ import { PendingRequests } from './pending-requests.ts';
 import { annotationFormat, EventType, labelOf, PerfettoPackets, TrackEvent } from './perfetto-packets.ts';
 import { cached, Routes } from './pieces.ts';
 import { parsePortPath } from './port-path.ts';
-import type { TraceOutput } from './trace-output.ts';
+import type { TraceSink } from './trace-output.ts';
 import type { TracedMessage, TraceWriter } from './traced-message.ts';
 
 const COUNTER_STEP_PS = 50_000;
@@ -67,7 +67,7 @@ export class PerfettoTraceWriter implements TraceWriter {
     lane.row.underWay.value--;
   });
 
-  constructor(output: TraceOutput) {
+  constructor(output: TraceSink) {
     this.packets = new PerfettoPackets(output);
   }
 

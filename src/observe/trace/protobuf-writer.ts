@@ -1,7 +1,7 @@
 import { closeField, isWhole, LENGTH_BYTES, pieceOf, put, putByte, putDouble, putVarint, type Piece } from './bytes.ts';
 import { Chunk } from './chunk.ts';
 import { cached, Routes, TextPieces, type FieldFormat, type FieldPieces } from './pieces.ts';
-import type { TraceOutput } from './trace-output.ts';
+import type { TraceSink } from './trace-output.ts';
 import { MESSAGE_ROLES, TRACE_FORMAT_VERSION, type TracedMessage, type TraceWriter } from './traced-message.ts';
 import { FIXED_64, LENGTH_DELIMITED, nestedField, tag, textField, VARINT, wholeField } from './wire.ts';
 
@@ -81,7 +81,7 @@ export class ProtobufTraceWriter implements TraceWriter {
     ),
   );
 
-  constructor(output: TraceOutput) {
+  constructor(output: TraceSink) {
     this.chunk = new Chunk((bytes) => {
       if (this.preamble.length > 0) output.append(Buffer.concat(this.preamble.splice(0)));
       output.append(bytes);

@@ -7,7 +7,7 @@ import { JsonlTraceWriter } from './jsonl-writer.ts';
 import { PerfettoTraceWriter } from './perfetto-writer.ts';
 import { ProtobufTraceWriter } from './protobuf-writer.ts';
 import { tapPorts } from './tap.ts';
-import { TraceOutput } from './trace-output.ts';
+import { TraceOutput, type OutputErrorHandler, type TraceSink } from './trace-output.ts';
 import type { TracedMessage, TraceWriter } from './traced-message.ts';
 
 export interface TraceOptions extends TraceFilter {
@@ -15,11 +15,33 @@ export interface TraceOptions extends TraceFilter {
   readonly file: string;
 }
 
-const WRITERS: ReadonlyMap<string, (output: TraceOutput) => TraceWriter> = new Map([
+const WRITERS: ReadonlyMap<string, (output: TraceSink) => TraceWriter> = new Map([
   ['.pb', (output): TraceWriter => new ProtobufTraceWriter(output)],
   ['.jsonl', (output): TraceWriter => new JsonlTraceWriter(output)],
   ['.pftrace', (output): TraceWriter => new PerfettoTraceWriter(output)],
 ]);
+
+function writerFor(file: string): (output: TraceSink) => TraceWriter {
+  const createWriter = WRITERS.get(extname(file).toLowerCase());
+  if (createWriter) return createWriter;
+  throw new InputError(`${file}: a trace's name must end in one of ${[...WRITERS.keys()].join(', ')}`);
+}
+
+/** Refuses a file that cannot hold a trace. The result turns messages into its contents, piece by piece. */
+export function traceEncoderFor(file: string): (messages: Iterable<TracedMessage>) => Iterable<Uint8Array> {
+  const createWriter = writerFor(file);
+  checkWritable(file, 'the trace');
+  return function* (messages) {
+    const pieces: Uint8Array[] = [];
+    const writer = createWriter({ append: (data) => void pieces.push(Buffer.from(data)) });
+    for (const message of messages) {
+      writer.write(message);
+      if (pieces.length > 0) yield* pieces.splice(0);
+    }
+    writer.finish();
+    yield* pieces;
+  };
+}
 
 /** A trace on its way to disk. */
 export class TraceFile {
@@ -34,17 +56,14 @@ export class TraceFile {
   private readonly unseen: Set<string | undefined>;
   readonly file: string;
 
-  constructor({ file, ...filter }: TraceOptions) {
-    const createWriter = WRITERS.get(extname(file).toLowerCase());
-    if (!createWriter) {
-      throw new InputError(`${file}: a trace's name must end in one of ${[...WRITERS.keys()].join(', ')}`);
-    }
+  constructor({ file, ...filter }: TraceOptions, onError?: OutputErrorHandler) {
+    const createWriter = writerFor(file);
     checkWritable(file, 'the trace');
     this.file = file;
     this.filter = new MessageFilter(filter);
     this.isFiltered = Object.values(filter).some((value) => value !== undefined);
     this.unseen = new Set([...(filter.types ?? []), ...(filter.kernels ?? [])]);
-    this.output = new TraceOutput(file);
+    this.output = new TraceOutput(file, 'the trace', onError);
     this.writer = createWriter(this.output);
   }
 
@@ -58,6 +77,7 @@ export class TraceFile {
   }
 
   write(message: TracedMessage): void {
+    if (this.output.hasFailed) return;
     this.isEmpty = false;
     if (this.unseen.size > 0) for (const name of [message.type, message.kernel]) this.unseen.delete(name);
     try {
@@ -70,7 +90,7 @@ export class TraceFile {
 
   close(): void {
     try {
-      if (!this.isOpen) return;
+      if (!this.isOpen || this.output.hasFailed) return;
       this.writer.finish();
       this.warnOfGaps();
     } finally {
@@ -90,12 +110,12 @@ export class TraceFile {
   }
 }
 
-export function openTraceFile(trace: string | TraceOptions): TraceFile {
-  return new TraceFile(typeof trace === 'string' ? { file: trace } : trace);
+export function openTraceFile(trace: string | TraceOptions, onError?: OutputErrorHandler): TraceFile {
+  return new TraceFile(typeof trace === 'string' ? { file: trace } : trace, onError);
 }
 
-export function openTraceFiles(traces: readonly (string | TraceOptions)[]): TraceFile[] {
-  const opened = traces.map(openTraceFile);
+export function openTraceFiles(traces: readonly (string | TraceOptions)[], onError?: OutputErrorHandler): TraceFile[] {
+  const opened = traces.map((trace) => openTraceFile(trace, onError));
   const paths = opened.map(({ file }) => resolve(file));
   const repeated = opened.find((_, index) => paths.indexOf(paths[index]) < index);
   if (repeated) throw new InputError(`${repeated.file} is given for two traces. Choose another name for one.`);

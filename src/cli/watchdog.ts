@@ -1,0 +1,99 @@
+// Node runs a signal's listeners only between tasks, so never while a plugin loops. A second thread listens too, and
+// ends the process when the main thread does not.
+import { once } from 'node:events';
+
+/** Its listeners get the signal. They run in the middle of whatever the main thread is stuck in, and must not return. */
+export const FORCED_STOP = 'gcnsim:forcedStop';
+
+const TIMES = {
+  /** Under npx, one Ctrl-C arrives twice within this time. */
+  echoMs: 100,
+  /** Lets a run that is ending in good order finish, should the second Ctrl-C be a late echo. */
+  afterSecondInterruptMs: 1000,
+  hintMs: 2000,
+  /** After SIGTERM or SIGHUP a run gets a tenth of its age, within these: a long one may be checking its results. */
+  leastGraceMs: 4000,
+  mostGraceMs: 25_000,
+  /** For a main thread that is in a system call or in WebAssembly, where it cannot be interrupted. */
+  killMs: 1000,
+};
+
+/** What the main thread tells the watchdog. */
+const Flag = { hasPlugins: 0, isWriting: 1 } as const;
+const flags = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+
+/** As text, since the command line is bundled as one script. Only Node's inner binding gives a worker signals. */
+const PROGRAM = `
+const { writeSync } = require('node:fs');
+const { signals } = require('node:os').constants;
+const { parentPort, workerData } = require('node:worker_threads');
+const { Signal } = require('internal/test/binding').internalBinding('signal_wrap');
+const { flags, Flag, TIMES, FORCED_STOP } = workerData;
+let { interruptedAtMs } = workerData;
+const isSet = (flag) => Atomics.load(flags, flag) === 1;
+const mayBeStuck = () => isSet(Flag.hasPlugins) && !isSet(Flag.isWriting);
+
+function end(name) {
+  for (const handle of handles) handle.stop();
+  setTimeout(() => process.kill(process.pid, 'SIGKILL'), TIMES.killMs);
+  const session = new (require('node:inspector').Session)();
+  session.connectToMainThread();
+  session.post('Runtime.evaluate', { expression: 'process.emit("' + FORCED_STOP + '", "' + name + '")' });
+}
+
+function hint() {
+  if (!isSet(Flag.isWriting)) writeSync(2, '\\nThe run has not stopped yet. A second Ctrl-C ends it, with no reports.\\n');
+}
+
+function onSignal(name) {
+  if (name !== 'SIGINT') {
+    const graceMs = Math.min(Math.max(100 * process.uptime(), TIMES.leastGraceMs), TIMES.mostGraceMs);
+    setInterval(() => mayBeStuck() && end(name), graceMs);
+  } else if (interruptedAtMs === undefined) {
+    interruptedAtMs = Date.now();
+    setTimeout(hint, TIMES.hintMs);
+  } else if (Date.now() - interruptedAtMs > TIMES.echoMs) setTimeout(end, TIMES.afterSecondInterruptMs, name);
+}
+
+const handles = ['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => {
+  const handle = Object.assign(new Signal(), { onsignal: () => onSignal(name) });
+  handle.start(signals[name]);
+  return handle;
+});
+// The terminal may be gone, and the watch must go on.
+process.on('uncaughtException', () => {});
+parentPort.postMessage('listening');
+`;
+
+let listening: Promise<unknown> | undefined;
+
+/** A thread costs more than a short run can spare, so call this once it is needed. It lasts as long as the process. */
+export function startWatchdog(interruptedAtMs?: number): void {
+  if (listening) return;
+  const worker = new (process.getBuiltinModule('node:worker_threads').Worker)(PROGRAM, {
+    eval: true,
+    env: {},
+    execArgv: ['--expose-internals', '--no-warnings'],
+    workerData: { flags, Flag, TIMES, FORCED_STOP, interruptedAtMs },
+  });
+  listening = once(worker, 'message')
+    .catch((error: Error) => console.error(`A stuck run will ignore Ctrl-C under this Node: ${error.message}`))
+    .finally(() => worker.unref());
+}
+
+/** Await it before a user's code runs, which unlike gcnsim's may never return. */
+export async function watchPlugins(): Promise<void> {
+  Atomics.store(flags, Flag.hasPlugins, 1);
+  startWatchdog();
+  await listening;
+}
+
+/** Meanwhile, only a second Ctrl-C forces the process to end. */
+export async function whileWriting(write: () => Promise<void>): Promise<void> {
+  Atomics.store(flags, Flag.isWriting, 1);
+  try {
+    await write();
+  } finally {
+    Atomics.store(flags, Flag.isWriting, 0);
+  }
+}
