@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { debuglog } from 'node:util';
 import { ComponentError, InputError, OutputError, SimulationError } from '../engine/errors.ts';
 import { packagePath } from '../package-root.ts';
-import { startWatchdog } from './watchdog.ts';
+import { startWatchdog, STOP_SIGNALS, type StopSignal } from './watchdog.ts';
 
 export const ExitCode = {
   success: 0,
@@ -34,8 +34,6 @@ export class Interruption extends Error {
 }
 
 const SIGNAL_CODES = { SIGINT: ExitCode.interrupted, SIGTERM: ExitCode.terminated, SIGHUP: ExitCode.hungUp } as const;
-type StopSignal = keyof typeof SIGNAL_CODES;
-const STOP_SIGNALS = Object.keys(SIGNAL_CODES) as StopSignal[];
 /** Most runs end sooner, and so never pay for the watchdog. */
 const UNWATCHED_MS = 2000;
 
@@ -54,13 +52,12 @@ export function abortOnSignals(stop: AbortController): () => void {
   };
 }
 
-/** Ends a process that is stuck. It dies of the signal, since `process.exit` would wait for the watchdog to let go. */
-export function stopByForce(signal: StopSignal): void {
+/** Says where the run is stuck, and has the listeners for the exit end child processes and remove drafts. */
+export function reportForcedStop(signal: StopSignal): void {
   Error.stackTraceLimit = Infinity;
   const frame = framesOf(new Error(signal)).find(isInUsersFile);
   console.error(`Ended by force, so reports may be missing.${frame ? ` The run was in ${frame}.` : ''}`);
   process.emit('exit', SIGNAL_CODES[signal]);
-  process.removeAllListeners(signal).kill(process.pid, signal);
 }
 
 function framesOf(error: unknown): string[] {
@@ -72,7 +69,9 @@ function isInUsersFile(frame: string): boolean {
     const path = packagePath(folder, sep);
     return [path, pathToFileURL(path).href];
   });
-  return /\.[cm]?[jt]s:\d+/.test(frame) && ![...own, 'node_modules', 'node:'].some((part) => frame.includes(part));
+  // The bundled command line has a name in place of a path.
+  const others = ['gcnsim/dist/cli-*.js', 'node_modules', 'node:'];
+  return /\.[cm]?[jt]s:\d+/.test(frame) && ![...own, ...others].some((part) => frame.includes(part));
 }
 
 /** The innermost frame in a plugin is usually all that its author needs. */

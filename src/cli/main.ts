@@ -1,12 +1,12 @@
 import { CommanderError } from 'commander';
-import { ExitCode, reportFailure, stopByForce } from './exit-code.ts';
+import { ExitCode, reportFailure, reportForcedStop } from './exit-code.ts';
 import { createProgram } from './program.ts';
 import { tuneV8 } from './run/tune-v8.ts';
 import { guardStandardStreams } from './standard-streams.ts';
-import { FORCED_STOP } from './watchdog.ts';
+import { onForcedStop } from './watchdog.ts';
 
 guardStandardStreams();
-process.on(FORCED_STOP, stopByForce);
+onForcedStop(reportForcedStop);
 process.on('uncaughtException', (error: Error) => process.exit(reportFailure(error)));
 tuneV8();
 

@@ -1,4 +1,5 @@
-import { fstatSync } from 'node:fs';
+import { closeSync, fstatSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { writeWhole } from '../output-file.ts';
 import { ExitCode } from './exit-code.ts';
 
@@ -44,7 +45,10 @@ export function guardStandardStreams(): void {
     stream.on('error', onError);
     finishShortWrites(stream, onError);
   }
+  const terminals = [0, 1, 2].filter(isatty);
   process.on('exit', (code: number) => {
+    // Node aborts if it cannot restore the settings of a terminal, as of one that has hung up. It skips closed ones.
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
     if (failed.size > 0) process.exitCode = Math.max(code, ExitCode.outputFailed);
   });
 }

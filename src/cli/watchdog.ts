@@ -2,8 +2,10 @@
 // ends the process when the main thread does not.
 import { once } from 'node:events';
 
-/** Its listeners get the signal. They run in the middle of whatever the main thread is stuck in, and must not return. */
-export const FORCED_STOP = 'gcnsim:forcedStop';
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export type StopSignal = (typeof STOP_SIGNALS)[number];
+
+const FORCED_STOP = 'gcnsim:forcedStop';
 
 const TIMES = {
   /** Under npx, one Ctrl-C arrives twice within this time. */
@@ -15,12 +17,12 @@ const TIMES = {
   leastGraceMs: 4000,
   mostGraceMs: 25_000,
   /** For a main thread that is in a system call or in WebAssembly, where it cannot be interrupted. */
-  killMs: 1000,
+  killMs: 2000,
 };
 
 /** What the main thread tells the watchdog. */
-const Flag = { hasPlugins: 0, isWriting: 1 } as const;
-const flags = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+const Flag = { hasPlugins: 0, isWriting: 1, isReadyToDie: 2 } as const;
+const flags = new Int32Array(new SharedArrayBuffer(Object.keys(Flag).length * Int32Array.BYTES_PER_ELEMENT));
 
 /** As text, since the command line is bundled as one script. Only Node's inner binding gives a worker signals. */
 const PROGRAM = `
@@ -28,17 +30,19 @@ const { writeSync } = require('node:fs');
 const { signals } = require('node:os').constants;
 const { parentPort, workerData } = require('node:worker_threads');
 const { Signal } = require('internal/test/binding').internalBinding('signal_wrap');
-const { flags, Flag, TIMES, FORCED_STOP } = workerData;
+const { flags, Flag, TIMES, FORCED_STOP, STOP_SIGNALS } = workerData;
 let { interruptedAtMs } = workerData;
 const isSet = (flag) => Atomics.load(flags, flag) === 1;
 const mayBeStuck = () => isSet(Flag.hasPlugins) && !isSet(Flag.isWriting);
 
 function end(name) {
   for (const handle of handles) handle.stop();
-  setTimeout(() => process.kill(process.pid, 'SIGKILL'), TIMES.killMs);
+  // The inspector can run code on the main thread in the middle of a loop.
   const session = new (require('node:inspector').Session)();
   session.connectToMainThread();
   session.post('Runtime.evaluate', { expression: 'process.emit("' + FORCED_STOP + '", "' + name + '")' });
+  Atomics.wait(flags, Flag.isReadyToDie, 0, TIMES.killMs);
+  process.kill(process.pid, isSet(Flag.isReadyToDie) ? name : 'SIGKILL');
 }
 
 function hint() {
@@ -55,7 +59,7 @@ function onSignal(name) {
   } else if (Date.now() - interruptedAtMs > TIMES.echoMs) setTimeout(end, TIMES.afterSecondInterruptMs, name);
 }
 
-const handles = ['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => {
+const handles = STOP_SIGNALS.map((name) => {
   const handle = Object.assign(new Signal(), { onsignal: () => onSignal(name) });
   handle.start(signals[name]);
   return handle;
@@ -74,11 +78,23 @@ export function startWatchdog(interruptedAtMs?: number): void {
     eval: true,
     env: {},
     execArgv: ['--expose-internals', '--no-warnings'],
-    workerData: { flags, Flag, TIMES, FORCED_STOP, interruptedAtMs },
+    workerData: { flags, Flag, TIMES, FORCED_STOP, STOP_SIGNALS, interruptedAtMs },
   });
   listening = once(worker, 'message')
     .catch((error: Error) => console.error(`A stuck run will ignore Ctrl-C under this Node: ${error.message}`))
     .finally(() => worker.unref());
+}
+
+/** `tidyUp` runs in the middle of whatever the main thread is stuck in. The process then dies of the signal. */
+export function onForcedStop(tidyUp: (signal: StopSignal) => void): void {
+  process.on(FORCED_STOP, (signal: StopSignal) => {
+    tidyUp(signal);
+    process.removeAllListeners(signal);
+    Atomics.store(flags, Flag.isReadyToDie, 1);
+    Atomics.notify(flags, Flag.isReadyToDie);
+    Atomics.wait(flags, Flag.isReadyToDie, 1, TIMES.killMs);
+    process.kill(process.pid, 'SIGKILL');
+  });
 }
 
 /** Await it before a user's code runs, which unlike gcnsim's may never return. */

@@ -14,6 +14,8 @@ const common = {
   platform: 'node',
   target: 'node20.19',
   sourcesContent: false,
+  // Modules are named by their paths, which must not lead out of the package if node_modules is a link.
+  preserveSymlinks: true,
   // Inlines constants across modules, and keeps the names that profiles and stack traces show.
   minifySyntax: true,
   // jiti finds its compiler beside its own file, and chai and mocha must be the user's copies. Vega is too large to

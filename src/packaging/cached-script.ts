@@ -33,7 +33,9 @@ function readCodeCache(file: string): Buffer | undefined {
 }
 
 export function compileScript(file: string): Script {
-  return new vm.Script(readFileSync(file, 'latin1'), { filename: file, cachedData: readCodeCache(file) });
+  // The code cache keeps this name. Even a piece cut from `file` would bring the whole path of the build with it.
+  const filename = 'gcnsim/dist/cli-*.js';
+  return new vm.Script(readFileSync(file, 'latin1'), { filename, cachedData: readCodeCache(file) });
 }
 
 /** Runs the command line to its end, as if it were the module that `meta` describes. */

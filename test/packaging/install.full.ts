@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { packagePath } from '../../src/package-root.ts';
 import { buildHip } from '../support/hip-executable.ts';
@@ -95,6 +96,16 @@ describe('installing gcnsim', function () {
     ]);
     expect(paths.filter((path) => /^(test|components|\.)|\.map$|^src.*\.ts$/.test(path))).to.be.empty;
     expect(packed.size).to.be.below(3e6);
+  });
+
+  it('packs no path of the machine that built it', () => {
+    expect(packed.files.some(({ path }) => path.endsWith('.cache'))).to.equal(true);
+    const archive = gunzipSync(readFileSync(folder.path(packed.filename)));
+    for (const path of [folder.path('repository'), packagePath('node_modules'), process.execPath]) {
+      // Without its first slash, it is also found at the end of a relative path.
+      for (const encoding of ['utf8', 'utf16le'] as const)
+        expect(archive.includes(path.slice(1), 0, encoding), path).to.equal(false);
+    }
   });
 
   const routes = {

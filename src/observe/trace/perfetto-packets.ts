@@ -13,7 +13,7 @@ import {
 } from './bytes.ts';
 import { Chunk } from './chunk.ts';
 import { TextPieces, type FieldFormat, type FieldPieces } from './pieces.ts';
-import type { TraceOutput } from './trace-output.ts';
+import type { TraceSink } from './trace-output.ts';
 import type { TracedMessage } from './traced-message.ts';
 import { FIXED_64, LENGTH_DELIMITED, nestedField, tag, textField, VARINT, wholeField } from './wire.ts';
 
@@ -112,7 +112,7 @@ export class PerfettoPackets {
   private readonly kernels: TextPieces = new TextPieces((name) => textAnnotation('kernel', name));
   private lastUuid: number = 0;
 
-  constructor(output: TraceOutput) {
+  constructor(output: TraceSink) {
     this.chunk = new Chunk((bytes) => output.append(bytes));
   }
 
