@@ -1,4 +1,5 @@
 import { InputError } from '../engine/errors.ts';
+import { RangeTree } from './range-tree.ts';
 import { DEVICE_STORE_BYTES, type Store } from './store.ts';
 
 export const PAGE_BYTES = 4096;
@@ -28,10 +29,12 @@ export function hex(value: number | bigint): string {
   return `0x${value.toString(16)}`;
 }
 
+const addressOf = ({ address }: Allocation): number => address;
+const mappedBytesOf = ({ mappedBytes }: Allocation): number => mappedBytes;
+
 /** One process's sparse map from 48-bit virtual addresses to the store. */
 export class AddressSpace {
-  /** Sorted by address. */
-  private readonly allocations: Allocation[] = [];
+  private readonly allocations: RangeTree<Allocation> = new RangeTree(addressOf, mappedBytesOf);
   /** Addresses are never used twice, so a stale pointer always faults. */
   private readonly nextAddresses: typeof FIRST_ADDRESSES = { ...FIRST_ADDRESSES };
   private readonly unmapListeners: ((allocation: Allocation) => void)[] = [];
@@ -55,9 +58,8 @@ export class AddressSpace {
   }
 
   free(allocation: Allocation): void {
-    const index = this.countAtOrBelow(allocation.address) - 1;
-    if (this.allocations[index] !== allocation) throw new InputError(`${allocation.name} is already freed.`);
-    this.allocations.splice(index, 1);
+    if (this.find(allocation.address) !== allocation) throw new InputError(`${allocation.name} is already freed.`);
+    this.allocations.delete(allocation);
     this.store.device.giveBack(allocation.storeOffset, allocation.mappedBytes);
     for (const listener of this.unmapListeners) listener(allocation);
   }
@@ -68,7 +70,7 @@ export class AddressSpace {
 
   /** The allocation that maps `address`, padding included. */
   find(address: number): Allocation | undefined {
-    const allocation = this.allocations[this.countAtOrBelow(address) - 1] as Allocation | undefined;
+    const allocation = this.allocations.atOrBelow(address);
     return allocation && address < allocation.address + allocation.mappedBytes ? allocation : undefined;
   }
 
@@ -94,9 +96,8 @@ export class AddressSpace {
   explainUnmapped(address: number): string {
     const fact = `${hex(address)} is not mapped`;
     if (address < LARGE_PAGE_BYTES) return `${fact}. It looks like an offset from a null pointer`;
-    const index = this.countAtOrBelow(address);
-    const before = this.allocations[index - 1] as Allocation | undefined;
-    const after = this.allocations[index] as Allocation | undefined;
+    const before = this.allocations.atOrBelow(address);
+    const after = this.allocations.above(address);
     const pastEnd = before ? address - before.address - before.mappedBytes : Infinity;
     const beforeStart = after ? after.address - address : Infinity;
     if (before && pastEnd <= beforeStart && pastEnd < 2 ** 32) {
@@ -118,13 +119,12 @@ export class AddressSpace {
 
   private map(address: number, sizeBytes: number, name: string): Allocation {
     const mappedBytes = alignUp(Math.max(sizeBytes, 1), PAGE_BYTES);
-    const index = this.countAtOrBelow(address + mappedBytes - 1);
-    const before = this.allocations[index - 1] as Allocation | undefined;
+    const before = this.allocations.atOrBelow(address + mappedBytes - 1);
     if (before && before.address + before.mappedBytes > address) {
       throw new InputError(`Cannot place ${name} at ${hex(address)}: ${before.name} is there.`);
     }
     const allocation = { name, address, sizeBytes, mappedBytes, storeOffset: this.back(mappedBytes, name) };
-    this.allocations.splice(index, 0, allocation);
+    this.allocations.add(allocation);
     return allocation;
   }
 
@@ -142,16 +142,5 @@ export class AddressSpace {
     // Untouched pages are zero already, and writing to them would make the host back them.
     if (offset < untouchedFrom) this.store.zeroSparsely(offset, Math.min(sizeBytes, untouchedFrom - offset));
     return offset;
-  }
-
-  private countAtOrBelow(address: number): number {
-    let low = 0;
-    let high = this.allocations.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.allocations[middle].address <= address) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }

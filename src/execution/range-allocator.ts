@@ -1,30 +1,34 @@
+import { RangeTree } from './range-tree.ts';
+
 interface FreeRange {
-  start: number;
-  end: number;
+  readonly start: number;
+  readonly end: number;
 }
+
+const startOf = ({ start }: FreeRange): number => start;
+const sizeOf = ({ start, end }: FreeRange): number => end - start;
 
 /** Hands out parts of a range of numbers, lowest first, and joins the parts that come back. */
 export class RangeAllocator {
-  /** Sorted, and never adjacent. */
-  private readonly free: FreeRange[];
+  /** Never adjacent. */
+  private readonly free: RangeTree<FreeRange> = new RangeTree(startOf, sizeOf);
   /** Nothing at or above this has ever been handed out. */
   untouchedFrom: number;
   freeBytes: number;
 
   constructor(start: number, end: number) {
-    this.free = end > start ? [{ start, end }] : [];
+    if (end > start) this.free.add({ start, end });
     this.untouchedFrom = start;
     this.freeBytes = end - start;
   }
 
   /** Returns the start of the part, or undefined when no gap is large enough. */
   take(sizeBytes: number): number | undefined {
-    const index = this.free.findIndex((range) => range.end - range.start >= sizeBytes);
-    if (index < 0) return undefined;
-    const range = this.free[index];
-    const { start } = range;
-    range.start += sizeBytes;
-    if (range.start === range.end) this.free.splice(index, 1);
+    const range = this.free.firstFit(sizeBytes);
+    if (range === undefined) return undefined;
+    const { start, end } = range;
+    this.free.delete(range);
+    if (start + sizeBytes < end) this.free.add({ start: start + sizeBytes, end });
     this.untouchedFrom = Math.max(this.untouchedFrom, start + sizeBytes);
     this.freeBytes -= sizeBytes;
     return start;
@@ -32,15 +36,18 @@ export class RangeAllocator {
 
   giveBack(start: number, sizeBytes: number): void {
     if (sizeBytes === 0) return;
-    const returned = { start, end: start + sizeBytes };
-    let first = this.free.findIndex((range) => range.end >= start);
-    if (first < 0) first = this.free.length;
-    let last = first;
-    for (; last < this.free.length && this.free[last].start <= returned.end; last++) {
-      returned.start = Math.min(returned.start, this.free[last].start);
-      returned.end = Math.max(returned.end, this.free[last].end);
+    const joined = { start, end: start + sizeBytes };
+    const before = this.free.atOrBelow(start);
+    const after = this.free.above(start);
+    if (before?.end === joined.start) {
+      this.free.delete(before);
+      joined.start = before.start;
     }
-    this.free.splice(first, last - first, returned);
+    if (after?.start === joined.end) {
+      this.free.delete(after);
+      joined.end = after.end;
+    }
+    this.free.add(joined);
     this.freeBytes += sizeBytes;
   }
 }
