@@ -91,8 +91,12 @@ export class MemoryChecker {
         return this.reportUninitialised(access, lanes[index], `private address ${hex(start)}`);
       }
       for (let dword = start >> 2; access.instruction.memory !== 'load' && 4 * dword < start + bytesPerLane; dword++) {
-        const page = privateShadow.pageOf(interleaved(dword));
-        page.initialised[ShadowPage.indexOf(interleaved(dword))] |= byteMask(dword, start, start + bytesPerLane);
+        const slot = privateShadow.slotOf(interleaved(dword));
+        privateShadow.pageOf(slot).initialised[ShadowPage.indexOf(slot)] |= byteMask(
+          dword,
+          start,
+          start + bytesPerLane,
+        );
       }
     }
   }
@@ -108,7 +112,8 @@ export class MemoryChecker {
     let rival: Access | undefined;
     for (let dword = Math.floor(start / 4); 4 * dword < end; dword++) {
       const value = access.instruction.memory === 'load' ? 0 : valueAt(dword);
-      rival = touch(shadow.pageOf(dword), dword, byteMask(dword, start, end), access, value) ?? rival;
+      const slot = shadow.slotOf(dword);
+      rival = touch(shadow.pageOf(slot), ShadowPage.indexOf(slot), byteMask(dword, start, end), access, value) ?? rival;
     }
     return rival;
   }
@@ -152,7 +157,8 @@ function isUninitialised(
   locate: (dword: number) => number,
 ): boolean {
   for (let dword = start >> 2; 4 * dword < start + sizeBytes; dword++) {
-    const written = shadow.pageOf(locate(dword)).initialised[ShadowPage.indexOf(locate(dword))];
+    const slot = shadow.slotOf(locate(dword));
+    const written = shadow.pageOf(slot).initialised[ShadowPage.indexOf(slot)];
     if ((written & byteMask(dword, start, start + sizeBytes)) !== 0) return false;
   }
   return true;

@@ -1,6 +1,6 @@
 import type { Access, Scope } from './ordering.ts';
 import { returnsValue, type Role } from './roles.ts';
-import { ShadowPage } from './shadow-memory.ts';
+import type { ShadowPage } from './shadow-memory.ts';
 
 export interface RoledAccess extends Access {
   readonly role: Role;
@@ -10,17 +10,16 @@ const isUpdate = (role: Role): boolean => role === 'sum' || role === 'update';
 const isAtomic = (role: Role): boolean => role === 'exchange' || isUpdate(role);
 
 /**
- * Notes that an access reaches some bytes of a dword, and returns an earlier one that it races with. `value` is what
- * the dword holds afterwards, if the access writes.
+ * Notes that an access reaches some bytes of the dword at `index`, and returns an earlier one that it races with.
+ * `value` is what the dword holds afterwards, if the access writes.
  */
 export function touch(
   page: ShadowPage,
-  dword: number,
+  index: number,
   mask: number,
   access: RoledAccess,
   value: number,
 ): Access | undefined {
-  const index = ShadowPage.indexOf(dword);
   const { wave, role } = access;
   const lastWrite = (page.writeMasks[index] & mask) === 0 ? undefined : (page.writes[index] as RoledAccess);
   const writes = role !== 'read' && role !== 'poll';

@@ -24,18 +24,8 @@ export class WaitChecker {
   executed(instruction: ProgramInstruction, access: MemoryAccess | undefined): void {
     const { counters } = this;
     if (instruction.control === 'wait') return this.wait(instruction.vmcnt, instruction.lgkmcnt);
-    for (const counter of ['vmcnt', 'lgkmcnt'] as const) {
-      for (const { instruction: load, delivers } of counters[counter]) {
-        const register = delivers ? sharedRegister(load, instruction) : undefined;
-        if (register === undefined) continue;
-        const culprits = [load, instruction].map((each) => ({ wave: this.wave, instruction: each }));
-        this.log.add(
-          'missing-wait',
-          culprits,
-          () => `Missing wait: ${register} is used before s_waitcnt ${counter} covers its load`,
-        );
-      }
-    }
+    this.checkUse(instruction, 'vmcnt');
+    this.checkUse(instruction, 'lgkmcnt');
     const { countsOnVmcnt, countsOnLgkmcnt } = instruction;
     if (!countsOnVmcnt && !countsOnLgkmcnt) return;
     const isFlat = countsOnVmcnt && countsOnLgkmcnt;
@@ -45,6 +35,24 @@ export class WaitChecker {
     if (countsOnLgkmcnt) counters.lgkmcnt.push({ instruction, delivers: !isFlat || spaces.includes('lds') });
     for (const counter of ['vmcnt', 'lgkmcnt'] as const) {
       if (counters[counter].length > COUNTER_LIMITS[counter]) counters[counter].shift();
+    }
+  }
+
+  /** Of several loads to one register it names the last, since a wait that covers that one covers them all. */
+  private checkUse(user: ProgramInstruction, counter: keyof typeof COUNTER_LIMITS): void {
+    const outstanding = this.counters[counter];
+    let lastLoads: Map<string, ProgramInstruction> | undefined;
+    for (const { instruction: load, delivers } of outstanding) {
+      const register = delivers ? sharedRegister(load, user) : undefined;
+      if (register !== undefined) (lastLoads ??= new Map()).set(register, load);
+    }
+    for (const [register, load] of lastLoads ?? []) {
+      const culprits = [load, user].map((instruction) => ({ wave: this.wave, instruction }));
+      this.log.add(
+        'missing-wait',
+        culprits,
+        () => `Missing wait: ${register} is used before s_waitcnt ${counter} covers its load`,
+      );
     }
   }
 
