@@ -1,29 +1,16 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import protobuf from 'protobufjs';
 import { InputError } from '../../engine/errors.ts';
-import { writeAtomically } from '../../output-file.ts';
+import { readRegularFile } from '../../input-file.ts';
+import { writeAtomicallySync } from '../../output-file.ts';
 import { packagePath } from '../../package-root.ts';
+import { encodeCheckpoint, type CheckpointState, type Region } from './checkpoint-encoding.ts';
 
 const FORMAT_VERSION = 1;
 /** Of memory that is not zero. */
 export const MAX_CHECKPOINT_BYTES = 2 ** 30;
-
-/** The messages of proto/checkpoint.proto. */
-export interface Region {
-  readonly address: number;
-  readonly sizeBytes: number;
-  readonly chunks: readonly { readonly offset: number; readonly data: Uint8Array }[];
-}
-
-export interface CheckpointState {
-  readonly target: string;
-  readonly launchIndex: number;
-  readonly history: Uint8Array;
-  readonly memory: readonly Region[];
-  readonly hostReads: readonly Region[];
-  readonly hostWrites: Uint8Array;
-}
+const MAX_FILE_BYTES = 1.5 * MAX_CHECKPOINT_BYTES;
 
 interface Envelope {
   readonly formatVersion: number;
@@ -39,10 +26,9 @@ function sha256(bytes: Uint8Array): Buffer {
   return createHash('sha256').update(bytes).digest();
 }
 
-export function writeCheckpoint(file: string, contents: CheckpointState): Promise<void> {
-  const state = stateType.encode(contents).finish();
-  const envelope: Envelope = { formatVersion: FORMAT_VERSION, state, sha256: sha256(state) };
-  return writeAtomically(file, 'the checkpoint', envelopeType.encode(envelope).finish());
+/** It does not yield, so `state` may hold live windows on memory. */
+export function writeCheckpoint(file: string, state: CheckpointState): void {
+  writeAtomicallySync(file, 'the checkpoint', encodeCheckpoint(FORMAT_VERSION, state));
 }
 
 export function readCheckpoint(file: string): CheckpointState {
@@ -56,14 +42,12 @@ export function readCheckpoint(file: string): CheckpointState {
       throw damaged(cause);
     }
   };
-  let bytes: Uint8Array | undefined;
+  let bytes: Uint8Array;
   try {
-    const status = statSync(file);
-    bytes = status.isFile() && status.size < 1.5 * MAX_CHECKPOINT_BYTES ? readFileSync(file) : undefined;
+    bytes = readRegularFile(file, MAX_FILE_BYTES);
   } catch (cause) {
     throw refuse(`cannot read the checkpoint (${(cause as Error).message}). Check its path.`, cause);
   }
-  if (!bytes) throw damaged();
   const envelope = decode<Envelope>(envelopeType, bytes);
   if (!sha256(envelope.state).equals(envelope.sha256)) throw damaged();
   if (envelope.formatVersion !== FORMAT_VERSION) {

@@ -2,18 +2,14 @@
 // launches up to the checkpoint, and gives it back what it read from the device the first time.
 import { createHash, type Hash } from 'node:crypto';
 import { InputError } from '../../engine/errors.ts';
+import type { LoadedProgram } from '../../execution/loaded-program.ts';
 import { checkWritable } from '../../output-file.ts';
-import type { LongRunOptions } from '../api.ts';
+import type { LongRunOptions, SimulationOptions } from '../api.ts';
 import { checkOptions, checkWholeNumber } from '../checks.ts';
 import type { PreparedLaunch } from '../prepare-launch.ts';
 import type { ProcessContext } from '../process-context.ts';
-import {
-  MAX_CHECKPOINT_BYTES,
-  readCheckpoint,
-  writeCheckpoint,
-  type CheckpointState,
-  type Region,
-} from './checkpoint-file.ts';
+import type { CheckpointState, Region } from './checkpoint-encoding.ts';
+import { MAX_CHECKPOINT_BYTES, readCheckpoint, writeCheckpoint } from './checkpoint-file.ts';
 import { WriteDigest } from './write-digest.ts';
 
 const CHUNK_BYTES = 2 ** 16;
@@ -96,20 +92,30 @@ export abstract class Checkpointing {
     history: Buffer,
     spans: readonly Span[],
     windowOf: (span: Span) => Window,
-  ): () => void | Promise<void>;
+  ): () => void;
 }
 
 class Saving extends Checkpointing {
   private readonly hostReads: Region[] = [];
   private keptBytes: number = 0;
+  private hasFailed: boolean = false;
 
-  constructor({ file, beforeLaunch }: NonNullable<LongRunOptions['checkpoint']>) {
+  constructor(
+    { file, beforeLaunch }: NonNullable<LongRunOptions['checkpoint']>,
+    private readonly onError: SimulationOptions['onOutputError'],
+  ) {
     super(file, checkWholeNumber("The checkpoint's launch", beforeLaunch, 0, 2 ** 32 - 1), false);
     checkWritable(file, 'the checkpoint');
   }
 
+  override checkReached(launches: number): void {
+    this.attempt(() => super.checkReached(launches));
+  }
+
   protected hostRead(ordinal: number, bytes: Uint8Array): void {
-    this.hostReads[ordinal] = this.capture({ address: 0, sizeBytes: bytes.length }, windowOn(bytes));
+    // The host may change its array later, so this one is copied.
+    const copy: Window = (offset, sizeBytes) => Buffer.from(bytes.subarray(offset, offset + sizeBytes));
+    this.attempt(() => (this.hostReads[ordinal] = this.capture({ address: 0, sizeBytes: bytes.length }, copy)));
   }
 
   protected actionAt(
@@ -117,20 +123,28 @@ class Saving extends Checkpointing {
     history: Buffer,
     spans: readonly Span[],
     windowOf: (span: Span) => Window,
-  ): () => Promise<void> {
-    const { file, launchIndex, hostReads } = this;
+  ): () => void {
+    const { file, launchIndex } = this;
     const target = context.platform.model.target.name;
-    return () => {
-      const memory = spans.map((span) => this.capture(span, windowOf(span)));
-      return writeCheckpoint(file, {
-        target,
-        launchIndex,
-        history,
-        memory,
-        hostReads,
-        hostWrites: this.hostWrites.bytes,
+    return () =>
+      this.attempt(() => {
+        const memory = spans.map((span) => this.capture(span, windowOf(span)));
+        const hostReads = this.hostReads.splice(0);
+        writeCheckpoint(file, { target, launchIndex, history, memory, hostReads, hostWrites: this.hostWrites.bytes });
       });
-    };
+  }
+
+  /** With a handler for its failure, a checkpoint that cannot be saved is given up, and the run goes on. */
+  private attempt(action: () => unknown): void {
+    if (this.hasFailed) return;
+    try {
+      action();
+    } catch (error) {
+      if (!this.onError || !(error instanceof InputError)) throw error;
+      this.hasFailed = true;
+      this.hostReads.length = 0;
+      this.onError(error);
+    }
   }
 
   private capture({ address, sizeBytes }: Span, window: Window): Region {
@@ -138,21 +152,22 @@ class Saving extends Checkpointing {
     for (let offset = 0; offset < sizeBytes; offset += CHUNK_BYTES) {
       const bytes = window(offset, Math.min(CHUNK_BYTES, sizeBytes - offset));
       if (isZero(bytes)) continue;
-      chunks.push({ offset, data: Uint8Array.from(bytes) });
+      chunks.push({ offset, data: bytes });
       if ((this.keptBytes += bytes.length) <= MAX_CHECKPOINT_BYTES) continue;
       throw new InputError(
         `${this.file}: a checkpoint holds at most ${MAX_CHECKPOINT_BYTES / 2 ** 30} GiB of memory and of what the ` +
           'host has read. Fast-forward with --time-kernels instead.',
       );
     }
-    return { address, sizeBytes, chunks };
+    // A list that grew by pushes has room for many more, which adds up over many small reads.
+    return { address, sizeBytes, chunks: chunks.slice() };
   }
 }
 
 class Restoring extends Checkpointing {
   constructor(
     file: string,
-    private readonly state: CheckpointState,
+    private state: CheckpointState,
   ) {
     super(file, state.launchIndex, true);
   }
@@ -164,7 +179,7 @@ class Restoring extends Checkpointing {
   }
 
   protected actionAt(
-    _: ProcessContext,
+    context: ProcessContext,
     history: Buffer,
     spans: readonly Span[],
     windowOf: (span: Span) => Window,
@@ -175,7 +190,15 @@ class Restoring extends Checkpointing {
     if (!history.equals(this.state.history)) throw this.mismatch('makes other launches');
     return () => {
       if (hostWrites.length > 0 && !this.hostWrites.bytes.equals(hostWrites)) throw this.mismatch('has other inputs');
-      for (const region of memory) restore(region, windowOf(region));
+      const programs = new Map(context.device.programs.map((program) => [program.baseAddress, program]));
+      for (const region of memory) {
+        const program = programs.get(region.address);
+        if (!program || holdsCodeOf(program, region)) restore(region, windowOf(region));
+        // The same code at other offsets, as when only its metadata differs. Its variables cannot be found in that.
+        else if (hasWritableVariables(program)) throw this.mismatch('has another build of its code');
+      }
+      // The file's bytes are not needed for the rest of the run.
+      this.state = { ...this.state, memory: [], hostReads: [] };
       this.isReplaying = false;
     };
   }
@@ -188,14 +211,34 @@ class Restoring extends Checkpointing {
   }
 }
 
-export function openCheckpointing({ checkpoint, restore: file }: LongRunOptions, target: string): Checkpointing {
+export function openCheckpointing(
+  { checkpoint, restore: file, onOutputError }: SimulationOptions,
+  target: string,
+): Checkpointing {
   if (checkpoint) {
     checkOptions('checkpoint', checkpoint, ['file', 'beforeLaunch']);
-    return new Saving(checkpoint);
+    return new Saving(checkpoint, onOutputError);
   }
   const state = readCheckpoint(file!);
   if (state.target === target) return new Restoring(file!, state);
   throw new InputError(`${file}: it was saved on a ${state.target}, and the config is a ${target}. Use one that fits.`);
+}
+
+function holdsCodeOf({ codeObject, image }: LoadedProgram, saved: Region): boolean {
+  const savedImage = Buffer.alloc(saved.sizeBytes);
+  restore(saved, windowOn(savedImage));
+  return codeObject.codeRanges.every(({ offset, sizeBytes }) =>
+    savedImage
+      .subarray(offset, offset + sizeBytes)
+      .equals(new Uint8Array(image.buffer, image.byteOffset + offset, sizeBytes)),
+  );
+}
+
+/** The linker puts constants before the code, and the rest after it. HIP adds an id there that nothing writes. */
+function hasWritableVariables({ codeObject: { symbols, codeRanges } }: LoadedProgram): boolean {
+  return symbols.some(
+    ({ kind, name, offset }) => kind === 'variable' && offset > codeRanges[0].offset && !name.startsWith('__hip_cuid'),
+  );
 }
 
 function windowOn(bytes: Uint8Array): Window {
