@@ -4,7 +4,7 @@ import { parameter } from '../../declaration/parameter.ts';
 import { checkWritable } from '../../output-file.ts';
 import type { MemoryKind } from '../api.ts';
 import { elementBytes, elementTypes, type ElementType } from '../element-types.ts';
-import { checkDataFileName } from './data-file.ts';
+import { checkSavedFileName, dataFormats, type DataFormat } from './data-file.ts';
 import { Fields, readPath } from './fields.ts';
 import { parseScalar, readCount } from './numbers.ts';
 import { atSource, placeOf } from './place.ts';
@@ -26,10 +26,22 @@ function readType(source: SourceValue): ElementType {
   return readParameter(parameter.choice('', elementTypes), source);
 }
 
-function readContents(key: (typeof CONTENT_KEYS)[number], source: SourceValue, owner: Owner): DeclaredContents {
+function readFormat(fields: Fields<'file' | 'format'>): DataFormat | undefined {
+  return fields.optional('format', (format) => {
+    if (!fields.oneOf(['file'])) format.failAtKey('this is the format of a file. Add "file" beside it, or remove it');
+    return readParameter(parameter.choice('', dataFormats), format);
+  });
+}
+
+function readContents(
+  key: (typeof CONTENT_KEYS)[number],
+  source: SourceValue,
+  owner: Owner,
+  format?: DataFormat,
+): DeclaredContents {
   switch (key) {
     case 'file':
-      return readFileContents(source, owner.folder, owner.type);
+      return readFileContents(source, owner.folder, owner.type, format);
     case 'values':
       return readValues(source, owner.type);
     case 'fill':
@@ -48,11 +60,11 @@ function readExpectation(source: SourceValue, owner: Owner): DeclaredExpectation
     const key = source.isList ? 'values' : isFile ? 'file' : 'fill';
     return { ...readContents(key, source, owner), absoluteTolerance: 0, relativeTolerance: 0 };
   }
-  const fields = new Fields(source, [...EXPECTED_KEYS, 'absoluteTolerance', 'relativeTolerance']);
+  const fields = new Fields(source, [...EXPECTED_KEYS, 'format', 'absoluteTolerance', 'relativeTolerance']);
   const given = fields.oneOf(EXPECTED_KEYS) ?? source.fail(`says nothing to expect. Add ${EXPECTED_KEYS.join(' or ')}`);
   const readTolerance = (tolerance: SourceValue): number => readParameter(parameter.number(''), tolerance);
   return {
-    ...readContents(given.key, given.source, owner),
+    ...readContents(given.key, given.source, owner, readFormat(fields)),
     absoluteTolerance: fields.optional('absoluteTolerance', readTolerance) ?? 0,
     relativeTolerance: fields.optional('relativeTolerance', readTolerance) ?? 0,
   };
@@ -61,14 +73,19 @@ function readExpectation(source: SourceValue, owner: Owner): DeclaredExpectation
 function readSavePath(source: SourceValue, folder: string): string {
   const file = readPath(source, folder);
   atSource(source, () => {
-    checkDataFileName(file);
+    checkSavedFileName(file);
     checkWritable(file, 'the buffer');
   });
   return file;
 }
 
-function checkLength({ source, length, type, file }: DeclaredContents, wanted: number): void {
+function checkLength({ source, length, type, file, isText }: DeclaredContents, wanted: number): void {
   if (length === undefined || length === wanted) return;
+  if (isText) {
+    source.fail(
+      `${file} is text with ${length} numbers, and the buffer's length is ${wanted}. Make the two agree, or add format: raw if it is raw data`,
+    );
+  }
   const holder = file === undefined ? 'the list has' : `${file} has ${length * elementBytes(type)} bytes, or`;
   source.fail(`${holder} ${length} ${type} elements, and the buffer's length is ${wanted}. Make the two agree`);
 }
@@ -77,9 +94,12 @@ export function readBuffer(name: string, source: SourceValue, folder: string): W
   if (name === 'null' || typeof parseScalar(name) !== 'string') {
     source.failAtKey(`in "args", ${name} would mean a value. Give the buffer another name`);
   }
-  const fields = new Fields(source, ['type', 'length', ...CONTENT_KEYS, 'expect', 'save', 'gpu', 'kind']);
+  const fields = new Fields(source, ['type', 'length', ...CONTENT_KEYS, 'format', 'expect', 'save', 'gpu', 'kind']);
   const given = fields.oneOf(CONTENT_KEYS);
-  const file = fields.optional('file', (path) => readFileContents(path, folder, fields.optional('type', readType)));
+  const format = readFormat(fields);
+  const file = fields.optional('file', (path) =>
+    readFileContents(path, folder, fields.optional('type', readType), format),
+  );
   const type = file?.type ?? fields.required('type', 'f32', readType);
   const owner = { name, folder, type };
   const initial = file ?? (given && readContents(given.key, given.source, owner));

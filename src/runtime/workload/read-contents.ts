@@ -1,7 +1,7 @@
 import type { SourceValue } from '../../assembly/source.ts';
 import { Random } from '../../engine/random.ts';
 import { elementBytes, type ElementType } from '../element-types.ts';
-import { readDataFile } from './data-file.ts';
+import { readDataFile, type DataFormat } from './data-file.ts';
 import { defaultRange, elementsFromBytes, filledElements, generateElements, randomElements } from './elements.ts';
 import { Fields, readPath } from './fields.ts';
 import { readCount, readElement } from './numbers.ts';
@@ -17,6 +17,7 @@ export interface DeclaredContents {
   /** A file and a list have a length of their own. */
   readonly length?: number;
   readonly file?: string;
+  readonly isText?: boolean;
   readonly make: Contents;
 }
 
@@ -25,10 +26,11 @@ export function readFileContents(
   source: SourceValue,
   folder: string,
   declaredType: ElementType | undefined,
+  format?: DataFormat,
 ): DeclaredContents {
   const file = readPath(source, folder);
-  const { bytes, type = declaredType } = atSource(source, () => readDataFile(file));
-  if (!type) source.fail(`${file} is raw data, so the buffer needs a type, as in type: f32`);
+  const { bytes, type = declaredType, isText } = atSource(source, () => readDataFile(file, declaredType, format));
+  if (!type) source.fail(`${file} is raw data or text, so the buffer needs a type, as in type: f32`);
   if (declaredType && type !== declaredType) {
     source.fail(`${file} holds ${type}, and the buffer is ${declaredType}. Change the type, or convert it with astype`);
   }
@@ -36,7 +38,7 @@ export function readFileContents(
   if (!Number.isInteger(length)) {
     source.fail(`${file} has ${bytes.length} bytes, which is not a whole number of ${type} elements. Check the type`);
   }
-  return { source, type, length, file, make: () => elementsFromBytes(type, bytes) };
+  return { source, type, length, file, isText, make: () => elementsFromBytes(type, bytes) };
 }
 
 function flatten(source: SourceValue): SourceValue[] {

@@ -10,6 +10,8 @@ export interface CheckResult {
   /** `none` when there was nothing to compare with. */
   readonly status: 'passed' | 'failed' | 'skipped' | 'none';
   readonly mismatches: readonly string[];
+  /** Why buffers could not be saved. */
+  readonly outputErrors?: readonly unknown[];
 }
 
 async function loadCode({ file, compilerFlags }: WorkloadCode, host: HostProcess): Promise<Module> {
@@ -63,12 +65,16 @@ export async function runWorkload(
   await host.synchronize();
 
   const mismatches: string[] = [];
+  const outputErrors: unknown[] = [];
   for (const { name, type, expectation, saveTo } of buffers) {
     const buffer = deviceBuffers[name];
-    if (saveTo !== undefined && !skipSaving) await writeDataFile(saveTo, type, buffer.view());
+    if (saveTo !== undefined && !skipSaving) {
+      await writeDataFile(saveTo, type, buffer.view()).catch((error: unknown) => outputErrors.push(error));
+    }
     const mismatch = expectation && !skipVerify && findMismatch(name, type, buffer.view(), expectation);
     if (mismatch) mismatches.push(mismatch);
   }
-  if (!buffers.some((buffer) => buffer.expectation)) return { status: 'none', mismatches };
-  return { status: skipVerify ? 'skipped' : mismatches.length > 0 ? 'failed' : 'passed', mismatches };
+  const findings = { mismatches, ...(outputErrors.length > 0 && { outputErrors }) };
+  if (!buffers.some((buffer) => buffer.expectation)) return { status: 'none', ...findings };
+  return { status: skipVerify ? 'skipped' : mismatches.length > 0 ? 'failed' : 'passed', ...findings };
 }
