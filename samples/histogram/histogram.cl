@@ -1,3 +1,5 @@
+// Every launch has whole work-groups, and version 1.2 lets the compiler rely on that.
+// build-flags: -cl-std=CL1.2
 // A work-group counts its share of the values with atomics in LDS, and adds its counts to the totals with global ones.
 kernel void histogram(global const uint *restrict values, global uint *restrict totals, local uint *counts,
                       uint length, uint bins) {

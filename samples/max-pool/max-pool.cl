@@ -1,6 +1,3 @@
-// Version 2.0 allows partial work-groups. In 1.2, get_global_size would leave them out.
-// build-flags: -cl-std=CL2.0
-
 // Each work-item takes the greatest value in one window of one channel. Windows at the far edges are cut short.
 kernel void max_pool(global const float *restrict input, global float *restrict output, uint rows, uint columns,
                      uint window, uint stride) {

@@ -1,6 +1,3 @@
-// Version 2.0 allows partial work-groups. In 1.2, get_global_size would leave them out.
-// build-flags: -cl-std=CL2.0
-
 // A layer's weights have a row for each input, then one for the biases, and a column for each output. Activations and
 // errors have a row for each example.
 

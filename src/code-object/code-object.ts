@@ -49,7 +49,7 @@ export interface Kernel {
   readonly kernargBytes: number;
   readonly maxWorkGroupSize: number;
   readonly requiredWorkGroupSize?: readonly [number, number, number];
-  /** The compiler was promised that the grid is a multiple of the work-group. Versions before 5 do not say. */
+  /** The compiler was promised that the grid is a multiple of the work-group. */
   readonly assumesWholeWorkGroups: boolean;
   /** The registers that the compiler used. The descriptor has what the hardware allocates. */
   readonly usedVgprs: number;

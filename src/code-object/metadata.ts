@@ -81,6 +81,14 @@ function parseNote(note: Binary, parse: (note: Binary) => unknown): Field {
   }
 }
 
+/**
+ * OpenCL C before 2.0 has no partial work-groups. That is all there is to go by before version 5, and in clang 15's
+ * version 5. HIP kernels there say OpenCL C 2.0, which they get from the device libraries.
+ */
+function isOpenCl1(language: Field | undefined, version: Field | undefined): boolean {
+  return language?.text() === 'OpenCL C' && version?.items().at(0)?.count() === 1;
+}
+
 function readKernel(kernel: Field): KernelMetadata {
   const readArgument = (argument: Field): KernelArgument => ({
     name: argument.get('.name')?.text(),
@@ -97,7 +105,9 @@ function readKernel(kernel: Field): KernelMetadata {
     kernargBytes: kernel.get('.kernarg_segment_size')?.count(),
     maxWorkGroupSize: kernel.get('.max_flat_workgroup_size')?.count(),
     requiredWorkGroupSize: kernel.get('.reqd_workgroup_size')?.workGroupSize(),
-    assumesWholeWorkGroups: kernel.get('.uniform_work_group_size')?.isSet(),
+    assumesWholeWorkGroups:
+      kernel.get('.uniform_work_group_size')?.isSet() ??
+      isOpenCl1(kernel.get('.language'), kernel.get('.language_version')),
     usedVgprs: kernel.get('.vgpr_count')?.count(),
     usedAgprs: kernel.get('.agpr_count')?.count(),
     usedSgprs: kernel.get('.sgpr_count')?.count(),
@@ -136,6 +146,7 @@ function readVersion2Kernel(kernel: Field): KernelMetadata {
     arguments: kernel.get('Args')?.items().map(readArgument),
     maxWorkGroupSize: properties?.get('MaxFlatWorkGroupSize')?.count(),
     requiredWorkGroupSize: kernel.get('Attrs')?.get('ReqdWorkGroupSize')?.workGroupSize(),
+    assumesWholeWorkGroups: isOpenCl1(kernel.get('Language'), kernel.get('LanguageVersion')),
     spilledVgprs: properties?.get('NumSpilledVGPRs')?.count(),
     spilledSgprs: properties?.get('NumSpilledSGPRs')?.count(),
   };

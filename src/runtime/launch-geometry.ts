@@ -95,7 +95,7 @@ export function checkGlobalOffset(kernel: Kernel, offset: Extent): Dimensions {
 }
 
 /** An axis that is left out is `lowest`. */
-function checkExtent(kernel: Kernel, option: string, extent: Extent, lowest: number = 1): Dimensions {
+export function checkExtent(kernel: Kernel, option: string, extent: Extent, lowest: number = 1): Dimensions {
   const sizes = typeof extent === 'number' ? [extent] : extent;
   const isSize = (size: number): boolean => Number.isInteger(size) && size >= lowest && size <= MAX_GRID_SIZE;
   if (!Array.isArray(sizes) || sizes.length < 1 || sizes.length > 3 || !Array.from<number>(sizes).every(isSize)) {

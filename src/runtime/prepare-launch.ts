@@ -8,8 +8,9 @@ import { checkOptions, checkWholeNumber } from './checks.ts';
 import { RuntimeBuffer } from './device-buffer.ts';
 import { writeHiddenArguments } from './hidden-arguments.ts';
 import { copyArguments, packArguments, type PackedArguments } from './kernel-arguments.ts';
-import { checkGeometry, checkGlobalOffset, checkWorkGroup, volume } from './launch-geometry.ts';
+import { checkExtent, checkGeometry, checkGlobalOffset, checkWorkGroup, volume } from './launch-geometry.ts';
 import { RuntimeKernel } from './module.ts';
+import { checkWholeWorkGroups, largestWholeWorkGroup } from './partial-work-groups.ts';
 import type { ProcessContext } from './process-context.ts';
 
 /** Each lane's share of the 4 GiB that a wave's scratch offset can span. */
@@ -23,6 +24,7 @@ const OPTIONS: readonly (keyof LaunchOptions)[] = [
   'dynamicLdsBytes',
   'stackBytes',
   'gpus',
+  'allowPartialWorkGroups',
 ];
 
 export interface PreparedLaunch {
@@ -47,17 +49,25 @@ export function prepareLaunch(
   }
   const { program, kernel } = target.loadedBy(context);
   checkOptions('launch', options, OPTIONS);
-  const { dynamicLdsBytes = 0, stackBytes } = options;
+  const { dynamicLdsBytes = 0, stackBytes, allowPartialWorkGroups = false } = options;
+  if (typeof allowPartialWorkGroups !== 'boolean') {
+    throw new InputError(
+      `${kernel.name}: allowPartialWorkGroups is true or false, not ${inspect(allowPartialWorkGroups)}.`,
+    );
+  }
   checkWholeNumber(`${kernel.name}: dynamicLdsBytes`, dynamicLdsBytes);
   if (stackBytes !== undefined) checkWholeNumber(`${kernel.name}: stackBytes`, stackBytes, 0, MAX_STACK_BYTES);
   const { bytes, groupSegmentBytes } = argumentsOf(context, kernel, options, dynamicLdsBytes);
   const addedLdsBytes = groupSegmentBytes - kernel.descriptor.groupSegmentBytes;
-  const { workgroup = automaticWorkGroup(target, kernel, addedLdsBytes) } = options;
+  const needsWholeGroups = kernel.assumesWholeWorkGroups && !allowPartialWorkGroups;
+  const gridToDivide = needsWholeGroups ? options.grid : undefined;
+  const { workgroup = automaticWorkGroup(target, kernel, addedLdsBytes, gridToDivide) } = options;
   const { grid = automaticGrid(target, kernel, workgroup, groupSegmentBytes) } = options;
   const geometry = checkGeometry(kernel, grid, workgroup);
   const globalOffset = checkGlobalOffset(kernel, options.globalOffset ?? 0);
   const needs = target.needs(volume(geometry.workGroupSize), groupSegmentBytes, stackBytes);
   target.checkFits(needs);
+  if (needsWholeGroups) checkWholeWorkGroups(kernel, geometry);
   writeHiddenArguments(kernel, bytes, { geometry, globalOffset, dynamicLdsBytes, queueAddress });
   const packet = {
     kind: 'dispatch',
@@ -84,10 +94,17 @@ function argumentsOf(
   return copyArguments(kernel, argumentBytes, dynamicLdsBytes);
 }
 
-function automaticWorkGroup(target: RuntimeKernel, kernel: Kernel, addedLdsBytes: number): Extent {
+function automaticWorkGroup(
+  target: RuntimeKernel,
+  kernel: Kernel,
+  addedLdsBytes: number,
+  gridToDivide?: Extent,
+): Extent {
   const required = kernel.requiredWorkGroupSize;
-  if (!required) return target.suggestLaunch(addedLdsBytes).workGroupSize;
-  return required.slice(0, Math.max(required.findLastIndex((size) => size > 1) + 1, 1));
+  if (required) return required.slice(0, Math.max(required.findLastIndex((size) => size > 1) + 1, 1));
+  const { workGroupSize } = target.suggestLaunch(addedLdsBytes);
+  if (gridToDivide === undefined) return workGroupSize;
+  return largestWholeWorkGroup(checkExtent(kernel, 'grid', gridToDivide)[0], workGroupSize);
 }
 
 /** Fills the device along x. */

@@ -6,7 +6,6 @@ import type { BufferRecord } from './buffer-registry.ts';
 import { unsupportedServicesOf } from './hidden-arguments.ts';
 import { KernargPool } from './kernarg-pool.ts';
 import { KernelServices } from './kernel-services.ts';
-import { PartialWorkGroupWarner } from './partial-work-groups.ts';
 import type { Platform } from './platform.ts';
 import type { HostThread } from './simulation-loop.ts';
 
@@ -28,7 +27,6 @@ export class ProcessContext {
   readonly signals: SignalTable = new SignalTable();
   readonly kernargs: KernargPool;
   readonly services: KernelServices;
-  readonly partialWorkGroups: PartialWorkGroupWarner;
   readonly streams: Set<StreamState> = new Set();
   /** Of its modules. */
   readonly images: BufferRecord[] = [];
@@ -56,7 +54,6 @@ export class ProcessContext {
     const print = (text: string, channel: 'stdout' | 'stderr'): void =>
       platform.options.onPrint(text, { process: this.device.id, channel });
     this.services = new KernelServices(this.device, residentWaves, print);
-    this.partialWorkGroups = new PartialWorkGroupWarner((text) => print(text, 'stderr'));
     this.device.onFault = (fault): void => this.faulted(fault);
   }
 

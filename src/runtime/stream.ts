@@ -46,7 +46,6 @@ export class RuntimeStream implements Stream {
     this.call(isSkipped ? 0 : model.hostLaunchPs);
     const prepared = prepareLaunch(context, kernel, options, this.#order.home.address);
     const parts = divideLaunch(context.platform, prepared, this.gpu, options.gpus);
-    context.partialWorkGroups.noteLaunch(prepared);
     checkpointing?.noteLaunch(context, prepared);
     if (!isSkipped) this.#order.launch(prepared, parts);
     context.launchCount++;

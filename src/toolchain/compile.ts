@@ -1,10 +1,9 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, rm } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { parseTargetId } from '../code-object/processor.ts';
 import { InputError } from '../engine/errors.ts';
 import { readRegularFile } from '../input-file.ts';
-import { checkWritable, identityOf, writeAtomically } from '../output-file.ts';
+import { checkWritable, identityOf, makeTemporaryFolder, writeAtomically } from '../output-file.ts';
 import { findClang, findLlvmTool, INSTALL_CLANG, type Clang } from './clang.ts';
 import { findDeviceLibraries, hipInstallationFlags } from './device-libraries.ts';
 import { runProgram } from './programs.ts';
@@ -18,7 +17,7 @@ export interface CompileOptions {
   readonly target: string;
   /** Where to write the code object as well as returning it. */
   readonly output?: string;
-  /** Passed to clang after the default `-O2`, so they override it. */
+  /** Passed to clang after the defaults, such as `-O2`, so they override them. */
   readonly flags?: readonly string[];
   /** Default: the compiler's. */
   readonly codeObjectVersion?: number;
@@ -51,6 +50,21 @@ export function languageOf(source: string): Language {
   );
 }
 
+/**
+ * clang's default of 1.2 lets it assume whole work-groups. 3.0 does not, and unlike 2.0 it is otherwise the same
+ * language: a pointer with no address space stays private.
+ */
+const OPENCL_STANDARD = '-cl-std=CL3.0';
+
+/**
+ * Lets a HIP kernel count a partial block in gridDim. blockDim has to stay the launch's size in that block too, or
+ * `blockIdx.x * blockDim.x + threadIdx.x` would land in the blocks before it.
+ */
+function partialBlockFlags({ majorVersion }: Clang): string[] {
+  const fullBlockDim = '-D__ockl_get_local_size=__ockl_get_enqueued_local_size';
+  return majorVersion >= 18 ? [fullBlockDim, '-fno-offload-uniform-block'] : [fullBlockDim];
+}
+
 /** One run of the compiler, with a folder for its intermediate files. */
 class Compilation {
   warnings: string = '';
@@ -78,13 +92,13 @@ class Compilation {
     const deviceOnly = [`--offload-arch=${this.options.target}`, '--cuda-device-only', '--no-gpu-bundle-output'];
     if (this.options.relocatable) deviceOnly.push('-fhip-emit-relocatable');
     // The compilation unit's id is a hash of its path, which would make the output differ between machines.
-    const flags = ['-O2', '-fuse-cuid=none', ...this.flags];
+    const flags = ['-O2', '-fuse-cuid=none', ...partialBlockFlags(this.clang), ...this.flags];
     return this.finish(['-x', 'hip', ...deviceOnly, ...installation, ...flags, this.source]);
   }
 
   async opencl(sourceText: string): Promise<string> {
     const libraries = this.flags.includes('-nogpulib') ? [] : [`--rocm-device-lib-path=${this.libraryFolder()}`];
-    const flags = [...this.targetFlags(), '-O2', ...libraries, ...this.flags];
+    const flags = [...this.targetFlags(), '-O2', OPENCL_STANDARD, ...libraries, ...this.flags];
     if (/printf|include/.test(sourceText + this.flags.join())) {
       const frontEnd = [...flags, '-nogpulib', '-c', '-emit-llvm', '-Xclang', '-disable-llvm-passes', this.source];
       // With opaque pointers, LLVM 15's printf pass does not find the format and drops the call.
@@ -156,7 +170,7 @@ export async function compile(options: CompileOptions): Promise<CompileResult> {
   const sourceText = readSourceText(source);
   if (output !== undefined) checkWritable(output, 'the code object');
   const clang = await findClang(options.compiler);
-  const folder = await mkdtemp(join(tmpdir(), 'gcnsim-'));
+  const folder = makeTemporaryFolder();
   try {
     const compilation = new Compilation(clang, options, folder);
     const built = await compilation[language](sourceText);

@@ -1,3 +1,5 @@
+// Every launch has whole work-groups, and version 1.2 lets the compiler rely on that.
+// build-flags: -cl-std=CL1.2
 // Kernels that each lean on one part of the memory system.
 
 kernel void copy(global const float4 *from, global float4 *to) {

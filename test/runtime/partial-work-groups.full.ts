@@ -1,38 +1,70 @@
 import { expect } from 'chai';
 import { createSimulation } from '../../src/index.ts';
-import { compileText } from '../support/compile.ts';
+import { compile } from '../../src/toolchain/compile.ts';
+import { sourceFile } from '../support/compile.ts';
+import { rejection } from '../support/simulate.ts';
 import { requireCompiler } from '../support/tools.ts';
 
-const SOURCE = `
-kernel void size(global uint *out, uint n) { out[get_global_id(0)] = get_global_size(0); }
-kernel void stride(global uint *out, uint n) { for (uint i = get_global_id(0); i < n; i += get_global_size(0)) out[i]++; }
-kernel void height(global uint *out, uint n) { out[get_global_id(0)] = get_global_size(1); }
-kernel void ids(global uint *out, uint n) { if (get_global_id(0) < n) out[get_global_id(0)] = get_local_id(0); }`;
+// The private pointer is OpenCL C 1.2, and an error in 2.0.
+const OPENCL = `
+void store(global uint *out, uint *sizes) {
+  private uint *own = sizes;
+  vstore4(vload4(0, own), get_global_id(0), out);
+}
+kernel void sizes(global uint *out) {
+  uint sizes[] = {get_global_id(0), get_global_size(0), get_num_groups(0), get_local_size(0)};
+  store(out, sizes);
+}`;
+const HIP = `#include <hip/hip_runtime.h>
+extern "C" __global__ void sizes(uint4 *out) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = make_uint4(i, gridDim.x * blockDim.x, gridDim.x, blockDim.x);
+}`;
+const [GRID, GROUP] = [100, 64];
+
+async function run(text, extension, options) {
+  const simulation = await createSimulation({ config: 'vega64', mode: 'functional' });
+  const host = simulation.createProcess();
+  const { bytes } = await compile({ source: await sourceFile(text, extension), target: 'gfx900', ...options });
+  const out = host.allocate('u32', 4 * GRID);
+  host.launch((await host.loadModule(bytes)).kernel('sizes'), { grid: GRID, workgroup: GROUP, args: [out] });
+  return [...(await out.read())];
+}
+
+const rows = (row) => Array.from({ length: GRID }, (_, id) => row(id)).flat();
+
+async function expectRefusal(promise) {
+  expect(await rejection(promise))
+    .to.have.property('message')
+    .that.contains('the grid is not a multiple');
+}
 
 describe('a partial work-group', () => {
-  before(function () {
-    return requireCompiler(this);
-  });
+  for (const [compiler, versions] of [
+    ['clang-15', [2, 3, 5]],
+    ['clang-19', [4, 5]],
+  ] as const) {
+    describe(`from ${compiler}`, () => {
+      before(function () {
+        return requireCompiler(this, compiler, 'gfx900');
+      });
 
-  async function warnedOf(config, target, flags, grid) {
-    const warned = [];
-    const simulation = await createSimulation({
-      config,
-      mode: 'functional',
-      onPrint: (text) => warned.push(text.split(':')[0]),
+      for (const codeObjectVersion of versions) {
+        it(`is counted by OpenCL in version ${codeObjectVersion}, and refused under 1.2`, async () => {
+          const expected = rows((id) => [id, GRID, 2, id < GROUP ? GROUP : GRID - GROUP]);
+          expect(await run(OPENCL, '.cl', { compiler, codeObjectVersion })).to.deep.equal(expected);
+          await expectRefusal(run(OPENCL, '.cl', { compiler, codeObjectVersion, flags: ['-cl-std=CL1.2'] }));
+        });
+      }
+
+      it('is counted by HIP, whose blockDim stays that of the launch', async () => {
+        expect(await run(HIP, '.hip', { compiler })).to.deep.equal(rows((id) => [id, GRID, 2, GROUP]));
+      });
     });
-    const host = simulation.createProcess();
-    const { kernels } = await host.loadModule(await compileText(SOURCE, '.cl', { target, flags }));
-    for (const kernel of [...kernels, ...kernels]) {
-      host.launch(kernel, { grid, workgroup: 64, args: [host.allocate('u32', 128), grid] });
-    }
-    return warned;
   }
 
-  it('gets one warning for each kernel that will not count it', async () => {
-    expect(await warnedOf('r9nano', 'gfx803', [], 100)).to.deep.equal(['size', 'stride']);
-    expect(await warnedOf('mi300a', 'gfx942', [], 100)).to.deep.equal(['size', 'stride']);
-    expect(await warnedOf('r9nano', 'gfx803', [], 128)).to.deep.equal([]);
-    expect(await warnedOf('r9nano', 'gfx803', ['-cl-std=CL2.0'], 100)).to.deep.equal([]);
+  it('is refused for HIP as clang builds it by default', async function () {
+    await requireCompiler(this);
+    await expectRefusal(run(HIP, '.hip', { compiler: 'clang-19', flags: ['-foffload-uniform-block'] }));
   });
 });

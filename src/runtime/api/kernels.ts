@@ -57,9 +57,12 @@ export interface KernelOccupancy {
 export type Extent = number | readonly number[];
 
 export interface LaunchOptions {
-  /** Need not be a multiple of the work-group. The default is as many work-groups as fill the device. */
+  /**
+   * It must be a multiple of the work-group only if the kernel was compiled for whole work-groups. The default is as
+   * many work-groups as fill the device.
+   */
   readonly grid?: Extent;
-  /** The default is the size that the kernel requires, or else that of `suggestLaunch`. */
+  /** The default is the size that the kernel requires, or else that of `suggestLaunch`, lowered if it must divide the grid. */
   readonly workgroup?: Extent;
   /** The explicit arguments. Hidden ones are never listed. */
   readonly args?: readonly Argument[];
@@ -73,6 +76,8 @@ export interface LaunchOptions {
   readonly stackBytes?: number;
   /** Spreads the work-groups over these GPUs, as `commandProcessor.partition` says. The default is the stream's GPU. */
   readonly gpus?: 'all' | readonly number[];
+  /** Runs a partial work-group of a kernel that was compiled for whole ones, as the hardware would. It reads wrong sizes. */
+  readonly allowPartialWorkGroups?: boolean;
 }
 
 /** A number with its type, such as `{ f32: 2.5 }`. */

@@ -1,4 +1,6 @@
 import type { SourceValue } from '../../assembly/source.ts';
+import { readParameter } from '../../assembly/values.ts';
+import { parameter } from '../../declaration/parameter.ts';
 import { suggest } from '../../declaration/suggest.ts';
 import type { Argument, TypedValue } from '../api.ts';
 import { elementTypes } from '../element-types.ts';
@@ -11,7 +13,7 @@ import type { WorkloadArgument, WorkloadLaunch } from './workload.ts';
 const VALUE_KEYS = [...elementTypes, 'lds', 'hex'] as const;
 
 const KEYS = ['kernel', 'grid', 'workgroup', 'args', 'stream', 'gpu'] as const;
-const RARE_KEYS = ['gpus', 'globalOffset', 'dynamicLds', 'stack'] as const;
+const RARE_KEYS = ['gpus', 'globalOffset', 'dynamicLds', 'stack', 'allowPartialWorkGroups'] as const;
 
 function readCounts(source: SourceValue, min: number): number[] {
   const sizes = source.isList ? source.items() : [source];
@@ -64,6 +66,9 @@ export function readLaunch(source: SourceValue, bufferNames: ReadonlySet<string>
       globalOffset: fields.optional('globalOffset', (offset) => readCounts(offset, 0)),
       dynamicLdsBytes: fields.optional('dynamicLds', readByteCount),
       stackBytes: fields.optional('stack', readByteCount),
+      allowPartialWorkGroups: fields.optional('allowPartialWorkGroups', (flag) =>
+        readParameter(parameter.flag(''), flag),
+      ),
     },
     args: fields.optional('args', (list) => list.items().map((item) => readArgument(item, bufferNames))) ?? [],
     stream: fields.optional('stream', readCount) ?? 0,

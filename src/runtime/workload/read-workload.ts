@@ -1,4 +1,4 @@
-import { dirname, extname } from 'node:path';
+import { dirname } from 'node:path';
 import { checkFormatVersion } from '../../assembly/format-version.ts';
 import { readSource, type SourceValue } from '../../assembly/source.ts';
 import { availableTargets, readCodeObjectFile } from '../../code-object/read.ts';
@@ -27,17 +27,6 @@ function readCode(root: SourceValue, fields: FileFields, folder: string): Worklo
   }
   fields.optional('flags', (flags) => flags.failAtKey('a code object is not compiled. Remove them, or give "source"'));
   return { place, file, targets: atSource(source, () => availableTargets(readCodeObjectFile(file), file)) };
-}
-
-function mayHavePartialWorkGroup({ options: { grid, workgroup } }: WorkloadLaunch): boolean {
-  if (grid === undefined) return false;
-  return workgroup === undefined || [workgroup].flat().some((size, axis) => ([grid].flat()[axis] ?? 1) % size !== 0);
-}
-
-/** Under OpenCL 1.2, clang assumes whole work-groups, and get_global_size would leave a partial one out. */
-function allowPartialWorkGroups(code: WorkloadCode, launches: readonly WorkloadLaunch[]): WorkloadCode {
-  if (!code.compilerFlags || extname(code.file) !== '.cl' || !launches.some(mayHavePartialWorkGroup)) return code;
-  return { ...code, compilerFlags: ['-cl-std=CL2.0', ...code.compilerFlags] };
 }
 
 function readStream(key: string, source: SourceValue, launches: readonly WorkloadLaunch[]): [number, StreamSettings] {
@@ -71,5 +60,5 @@ export function readWorkload(file: string): Workload {
   const streams = Array.from(root.entries().get('streams')?.entries() ?? [], ([id, stream]) =>
     readStream(id, stream, launches),
   );
-  return { code: allowPartialWorkGroups(code, launches), buffers, launches, streams: new Map(streams) };
+  return { code, buffers, launches, streams: new Map(streams) };
 }
