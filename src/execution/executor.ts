@@ -3,11 +3,12 @@ import { disassemble } from '../isa/disassemble.ts';
 import type { InstructionDefinition } from '../isa/extension.ts';
 import type { RegisterFile } from '../isa/instruction-traits.ts';
 import type { Target } from '../isa/target.ts';
-import { type AddressSpace, hex } from './address-space.ts';
+import { type AddressSpace, alignUp, hex } from './address-space.ts';
 import { BlockTable } from './block-table.ts';
 import { Fault } from './fault.ts';
 import { InstructionCache, type LoadedInstruction } from './instruction-cache.ts';
 import { Fixed } from './layout.ts';
+import { LdsOverrunLog } from './lds-overruns.ts';
 import type { LoadedProgram } from './loaded-program.ts';
 import { MemoryServices } from './memory-services.ts';
 import type { InstructionObserver, ObservedWave } from './observer.ts';
@@ -43,19 +44,30 @@ export interface Translations extends Readonly<Record<Granularity, Translation>>
 /** `s_memrealtime` counts at 100 MHz. */
 const REAL_TIME_TICK_PS = 10_000;
 
+/** Section 3.6.2 of each manual. */
+const SGPR_GRANULE = 16;
+
 /** Runs translated code, one wave at a time, and turns what goes wrong in it into a process's fault. */
 export class Executor {
   readonly store: Store = new Store();
   readonly table: BlockTable = new BlockTable(this.store.memory);
   readonly access: RecordedAccess = new RecordedAccess(this.store);
   readonly observers: InstructionObserver[] = [];
+  readonly ldsOverruns: LdsOverrunLog = new LdsOverrunLog();
   /** Opcodes that plugins add. */
   readonly extensions: InstructionDefinition[] = [];
   /** Wavefront instructions executed so far. */
   instructions: number = 0;
   launchCount: number = 0;
   waveCount: number = 0;
-  private readonly routines: Routines = new Routines(this.store, new MemoryServices(this.store, () => this.running!));
+  private readonly routines: Routines = new Routines(
+    this.store,
+    new MemoryServices(
+      this.store,
+      () => this.running!,
+      (lanes) => this.ldsOverruns.add(this.running!, this.announced, lanes),
+    ),
+  );
   private readonly outliner: Outliner = new Outliner(this.store.memory, fixedPlace(Fixed.passedLocals));
   private readonly registry: LoadedInstruction[] = [];
   private readonly translations: Map<string, Translations> = new Map();
@@ -64,8 +76,14 @@ export class Executor {
 
   constructor(private readonly cyclePs: () => number) {}
 
-  translationsFor(process: ProcessState, target: Target, { vgprs, accumulationOffset }: RegisterFile): Translations {
-    const key = [process.id, target.name, vgprs, accumulationOffset].join();
+  translationsFor(
+    process: ProcessState,
+    target: Target,
+    registers: RegisterFile & { readonly sgprs: number },
+  ): Translations {
+    const { vgprs, accumulationOffset } = registers;
+    const sgprs = alignUp(registers.sgprs, SGPR_GRANULE);
+    const key = [process.id, target.name, vgprs, accumulationOffset, sgprs].join();
     let translations = this.translations.get(key);
     if (translations) return translations;
     const file = { vgprs, accumulationOffset };
@@ -75,6 +93,7 @@ export class Executor {
       new Translation(this.table, instructions, liveness, granularity, {
         target,
         file,
+        sgprs,
         windowCache: process.windowCache,
         routines: this.routines,
         outliner: this.outliner,
@@ -94,9 +113,8 @@ export class Executor {
       return this.table.run(wave.registers, budget);
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      const { words } = this.store;
-      this.report(wave, error, this.registry[words[Fixed.instruction >> 2]]);
-      return words[Fixed.executed >> 2];
+      this.report(wave, error, this.announced);
+      return this.store.words[Fixed.executed >> 2];
     }
   }
 
@@ -110,6 +128,11 @@ export class Executor {
     process.fault = new SimulationError(`${fault.kind} in ${kernel.name}${where}, ${who}:\n  ${fault.message}`);
     if (!process.onFault) throw process.fault;
     process.onFault(process.fault);
+  }
+
+  /** The running instruction, if it is one that can fault. */
+  private get announced(): LoadedInstruction {
+    return this.registry[this.store.words[Fixed.instruction >> 2]];
   }
 
   private cycleAt(positionInBlock: number): number {

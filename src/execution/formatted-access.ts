@@ -26,6 +26,11 @@ export function formattedAccess(
         ? new BufferFormat(dataFormat, numberFormat, identitySelects(dataFormat), registerBits)
         : new BufferFormat((settings >> 15) & 15, (settings >> 12) & 7, settings & 0xfff, registerBits);
     if (format.flaw) throw new Fault('Invalid buffer format', `In this access, ${format.flaw}`);
+    if (kind === 'store' && format.reorders)
+      throw new Fault(
+        'Unsupported instruction',
+        'A formatted store is not supported with a resource whose DST_SEL reorders the components',
+      );
     const { elementBytes } = format;
     for (let lane = 0; lane < WAVEFRONT_LANES; lane++) {
       const [lowDword, highDword] = [0, 1].map((vector) => store.words[wordOf(Fixed.addresses, vector, lane)]);

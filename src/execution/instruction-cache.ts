@@ -11,6 +11,8 @@ import type { ProgramInstruction } from './wavefront.ts';
 export interface LoadedInstruction extends ProgramInstruction {
   readonly definition: AluDefinition | undefined;
   readonly isFromPlugin: boolean;
+  /** Whether its code object runs with SRAM ECC on. */
+  readonly sramEcc: boolean;
   /** Why there is no instruction at this address. `decoded` is then `s_nop`. */
   readonly flaw: string | undefined;
 }
@@ -61,6 +63,7 @@ export class InstructionCache {
       decoded,
       definition,
       isFromPlugin: added !== undefined,
+      sramEcc: program?.sramEcc ?? false,
       flaw,
       // Last, since V8 gives each object that starts with a spread a shape of its own.
       ...traits,

@@ -8,7 +8,10 @@ export const WaveField = {
   mode: 516,
   /** Where the wave goes on, and why it last stopped: see `Stop`. */
   resume: 520,
+  /** The low three bytes of TRAPSTS. */
   trapStatus: 524,
+  /** A byte: not 0 once an instruction has run that may have set one of its exception bits. */
+  mayHaveRaised: 527,
   /** u64: the address for a `Stop.jump`. */
   jumpTarget: 528,
   /** u64: where the wave's private segment lies in the store. */

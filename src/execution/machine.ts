@@ -1,6 +1,7 @@
 import type { InstructionDefinition } from '../isa/extension.ts';
 import { DeviceProcess } from './device-process.ts';
 import { Executor } from './executor.ts';
+import type { LdsOverrun } from './lds-overruns.ts';
 import type { InstructionObserver } from './observer.ts';
 
 export interface MachineOptions {
@@ -20,6 +21,11 @@ export class Machine {
   /** Wavefront instructions executed so far, in all processes. */
   get instructions(): number {
     return this.executor.instructions;
+  }
+
+  /** The instructions that have reached past their work-group's LDS so far. */
+  get ldsOverruns(): LdsOverrun[] {
+    return this.executor.ldsOverruns.list();
   }
 
   /** Applies to the waves that start from now on. */

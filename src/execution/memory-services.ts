@@ -1,8 +1,9 @@
-import type { LaneAccess } from '../isa/semantics/memory.ts';
+import { type LaneAccess, naturalAlignment } from '../isa/semantics/memory.ts';
 import { WAVEFRONT_LANES } from '../isa/target.ts';
 import { type AddressSpace, type Allocation, alignUp, hex } from './address-space.ts';
 import { Fault } from './fault.ts';
 import { Fixed, WaveField, WindowField, windowOf } from './layout.ts';
+import type { StrayLanes } from './lds-overruns.ts';
 import type { Store } from './store.ts';
 import { VECTOR_BYTES } from './wasm/lane-loop.ts';
 
@@ -23,6 +24,7 @@ export class MemoryServices {
   constructor(
     readonly store: Store,
     private readonly running: () => RunningContext,
+    private readonly onLdsOverrun: (lanes: StrayLanes) => void,
   ) {}
 
   /** Points the running instruction's window at the allocation that holds an address. */
@@ -57,6 +59,30 @@ export class MemoryServices {
     const { address, storeOffset } = this.allocationAt(lowDword, highDword, sizeBytes, lane);
     return storeOffset + (joinDwords(lowDword, highDword) - address);
   }
+
+  /**
+   * For the lanes that LDS does not serve, whose addresses are those in `vector` plus `bias`. One that is within the limit
+   * was left out for its alignment, and faults. The others are noted.
+   */
+  readonly missLds = (lanes: bigint, vector: number, bias: number, sizeBytes: number, limitBytes: number): void => {
+    const { words } = this.store;
+    let [count, firstLane, firstAddress] = [0, 0, 0];
+    const halves = [Number(BigInt.asIntN(32, lanes)), Number(lanes >> 32n)];
+    for (let lane = WAVEFRONT_LANES - 1; lane >= 0; lane--) {
+      if (((halves[lane >> 5] >> lane) & 1) === 0) continue;
+      const address = (words[(vector >> 2) + lane] + bias) >>> 0;
+      if (address + sizeBytes <= limitBytes) throw misaligned('LDS address', address, sizeBytes, lane);
+      [count, firstLane, firstAddress] = [count + 1, lane, address];
+    }
+    const { registers } = this.running();
+    this.store.bytes(registers + WaveField.mayHaveRaised, 1)[0] = 1;
+    const allocatedBytes = words[(registers + WaveField.ldsBytes) >> 2];
+    this.onLdsOverrun({ count, firstLane, firstAddress, allocatedBytes, limitBytes });
+  };
+
+  readonly refuseMisalignedAtomic = (lowDword: number, highDword: number, sizeBytes: number, lane?: number): never => {
+    throw misaligned("The atomic's address", joinDwords(lowDword, highDword), sizeBytes, lane);
+  };
 
   /** For a lane whose private access is not aligned, or reaches past what is ready. Returns whether it served the lane. */
   privateAccess({ kind, sizeBytes }: LaneAccess): (lane: number, address: number, vector: number) => boolean {
@@ -109,6 +135,9 @@ export class MemoryServices {
 }
 
 const joinDwords = (lowDword: number, highDword: number): number => (lowDword >>> 0) + (highDword >>> 0) * 2 ** 32;
+
+const misaligned = (what: string, address: number, sizeBytes: number, lane: number | undefined): Fault =>
+  new Fault('Memory fault', `${what} ${hex(address)} is not aligned to ${naturalAlignment(sizeBytes)} bytes`, lane);
 
 const STACK_ADVICE =
   'If the kernel recurses or calls through pointers, give its launch a larger `stack` (`stackBytes` in the host API), ' +

@@ -17,6 +17,8 @@ export interface Target {
   readonly flatScratch: 'size-and-offset' | 'address' | 'architected';
   /** LDS accesses are checked against M0 as well as against the allocation. */
   readonly ldsLimitInM0: boolean;
+  /** Its Instinct card protects registers with ECC, so that a load cannot write only half of one. */
+  readonly sramEcc: boolean;
 }
 
 const gfx803: Target = {
@@ -28,6 +30,7 @@ const gfx803: Target = {
   packedWorkItemIds: false,
   flatScratch: 'size-and-offset',
   ldsLimitInM0: true,
+  sramEcc: false,
 };
 const gfx900: Target = {
   ...gfx803,
@@ -37,7 +40,7 @@ const gfx900: Target = {
   flatScratch: 'address',
   ldsLimitInM0: false,
 };
-const gfx906: Target = { ...gfx900, name: 'gfx906', elfMachine: 0x2f };
+const gfx906: Target = { ...gfx900, name: 'gfx906', elfMachine: 0x2f, sramEcc: true };
 const gfx942: Target = {
   ...gfx900,
   name: 'gfx942',
@@ -46,6 +49,7 @@ const gfx942: Target = {
   accumulationRegisters: true,
   packedWorkItemIds: true,
   flatScratch: 'architected',
+  sramEcc: true,
 };
 
 export const targets: Readonly<Record<TargetName, Target>> = { gfx803, gfx900, gfx906, gfx942 };

@@ -85,13 +85,13 @@ export const bufferAddressRoutine = ({ generation }: Target): Routine => ({
     const indexed = has(BufferFlag.indexed);
     let inRange: Value;
     if (generation === 8) {
-      const inRecord = and(less(index, records), or(not(or(indexed, addsLane)), fits(offset, stride)));
+      const inRecord = and(less(index, records), fits(offset, stride));
       const inBytes = and(lessOrEqual(scalarOffset, records), fits(distance, sub(records, scalarOffset)));
-      inRange = select(and(swizzled, notEqual(stride, 0)), inRecord, inBytes);
+      const isHeapStart = and(isBitSet(settings, 26), equal(offset, 0));
+      inRange = and(select(and(swizzled, notEqual(stride, 0)), inRecord, inBytes), not(isHeapStart));
     } else {
-      const inRecord = and(less(index, records), or(not(swizzled), fits(offset, stride)));
       const structured = and(indexed, notEqual(stride, 0));
-      inRange = select(structured, inRecord, or(and(addsLane, not(indexed)), fits(offset, records)));
+      inRange = select(structured, less(index, records), or(and(addsLane, not(indexed)), fits(offset, records)));
     }
     const writes = [low(address), high(address)].map((value, at) => ({
       place: fixedPlace(Fixed.addresses + at * VECTOR_BYTES),

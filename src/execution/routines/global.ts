@@ -25,10 +25,12 @@ import {
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import type { Target } from '../../isa/target.ts';
 import { WindowField } from '../layout.ts';
+import type { MemoryServices } from '../memory-services.ts';
+import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, laneIn } from '../wasm/lane-loop.ts';
 import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
-import { LaneAccessWriter, keyOf } from './lane-access.ts';
+import { LaneAccessWriter, andAligned, keyOf } from './lane-access.ts';
 import { NO_LDS_LIMIT, ldsRoutine } from './lds.ts';
 import { flatScratchBias, privateRoutine } from './private.ts';
 import { recordPart, recordRegularPart } from './recording.ts';
@@ -47,6 +49,18 @@ function holds(window: Value, address: Value, sizeBytes: Value): Value {
   const offset = sub(address, windowField(window, WindowField.address));
   const end = windowField(window, WindowField.sizeBytes);
   return and(less(offset, end), lessOrEqual(add(offset, convert(u64, sizeBytes)), end));
+}
+
+/** An atomic whose u64 address is not a multiple of its size is a memory violation (section 3.11 of each manual). */
+export function requireAligned(
+  code: FunctionWriter,
+  services: MemoryServices,
+  address: Value,
+  sizeBytes: number,
+  lane?: Value,
+): void {
+  const operands = [low(address), high(address), constant(u32, sizeBytes), ...(lane ? [lane] : [])];
+  code.when(notEqual(and(low(address), sizeBytes - 1), 0), () => code.call(services.refuseMisalignedAtomic, operands));
 }
 
 /**
@@ -74,7 +88,8 @@ export const globalRoutine = (access: LaneAccess, flatOn?: Target, inLds: LaneAc
       const lowDwords = loop.read(placeAt(lows));
       const offsets = sub(lowDwords, low(start));
       const highDword = select(lessOrEqual(low(start), lowDwords), high(start), add(high(start), 1));
-      const valid = and(equal(loop.read(placeAt(highs)), highDword), lessOrEqual(offsets, last));
+      const inWindow = and(equal(loop.read(placeAt(highs)), highDword), lessOrEqual(offsets, last));
+      const valid = andAligned(inWindow, access, add(lowDwords, low(base)));
       const reach = { base: code.keep(windowField(window, WindowField.storeOffset)), offsets, valid, dwordStride: 4 };
       code.assign(lanes, writer.serve(lanes, reach));
     };
@@ -103,6 +118,7 @@ export const globalRoutine = (access: LaneAccess, flatOn?: Target, inLds: LaneAc
       code.repeat(() => {
         const lane = code.keep(low(countTrailingZeros(lanes)));
         const address = code.keep(addressIn(lane));
+        if (access.kind === 'atomic') requireAligned(code, routines.services, address, access.sizeBytes, lane);
         const moveWindow = (): void =>
           code.call(routines.services.moveWindow, [low(address), high(address), sizeBytes, lane]);
         code.when(

@@ -14,8 +14,8 @@ import {
   u64,
   xor,
 } from '../../isa/builder/index.ts';
-import { atomics } from '../../isa/semantics/atomics.ts';
-import type { LaneAccess } from '../../isa/semantics/memory.ts';
+import { type Combine, atomics } from '../../isa/semantics/atomics.ts';
+import { type LaneAccess, alignmentMask } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../layout.ts';
 import type { FunctionWriter, Label } from '../wasm/function-writer.ts';
 import {
@@ -46,7 +46,15 @@ export interface Reach {
 }
 
 export const keyOf = (access: LaneAccess): string =>
-  `${access.kind === 'atomic' ? access.name : access.kind}${access.sizeBytes}`;
+  access.kind === 'atomic'
+    ? `${access.name}${access.sizeBytes} ${access.flushes?.sources} ${access.flushes?.results}`
+    : `${access.kind}${access.sizeBytes} ${alignmentMask(access)}`;
+
+/** Narrows the bool `condition` to where a u32 address has the alignment that the access needs. */
+export function andAligned(condition: Value, access: LaneAccess, address: Value): Value {
+  const mask = alignmentMask(access);
+  return mask === 0 ? condition : and(condition, equal(and(address, mask), 0));
+}
 
 const dwordsOf = ({ sizeBytes }: LaneAccess): number[] =>
   Array.from({ length: Math.ceil(sizeBytes / 4) }, (_, at) => at);
@@ -208,7 +216,8 @@ export class LaneAccessWriter {
       if (wide) code.store(placeOf(1), high(value));
     };
     const old = code.keep(read(inMemory));
-    write(inMemory, code.keep(atomics[access.name](old, read(inVector(1)), read(inVector(2)))));
+    const combine: Combine = atomics[access.name];
+    write(inMemory, code.keep(combine(old, read(inVector(1)), read(inVector(2)), access.flushes)));
     write(inVector(0), old);
   }
 

@@ -5,9 +5,11 @@ import {
   mul,
   constant,
   convert,
-  less,
   lessOrEqual,
+  low,
   min,
+  notEqual,
+  or,
   sub,
   u32,
   u64,
@@ -16,7 +18,7 @@ import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import { WaveField } from '../layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, laneIn } from '../wasm/lane-loop.ts';
-import { LaneAccessWriter, keyOf } from './lane-access.ts';
+import { LaneAccessWriter, andAligned, keyOf } from './lane-access.ts';
 import { recordPart, recordRegularPart } from './recording.ts';
 import { LAST_LANE, areRegular, firstStep, writeRegularAddresses } from './regular-lanes.ts';
 import type { Routine } from './routines.ts';
@@ -28,35 +30,40 @@ const endOf = (wave: Value, limit: Value): Value => min(limit, load(placeAt(wave
 
 /**
  * Takes the wave, the lanes, a vector of addresses, a u32 to add to each, a u32 limit, and the access's vectors.
- * Past the limit or the work-group's allocation, reads give 0 and writes are dropped.
+ * Past the limit or the work-group's allocation, reads give 0 and writes are dropped, and the executor notes it.
  */
 export const ldsRoutine = (access: LaneAccess): Routine => ({
   key: `lds ${keyOf(access)}`,
-  write(code, [wave, lanes, addresses, bias, limit, ...vectors]) {
+  write(code, [wave, lanes, addresses, bias, limit, ...vectors], { services }) {
     const loop = new LaneLoop(code);
     const writer = new LaneAccessWriter(code, loop, access, vectors);
     const sizeBytes = constant(u32, access.sizeBytes);
     const end = code.keep(endOf(wave, limit));
     const inRange = (offset: Value): Value => lessOrEqual(offset, sub(end, sizeBytes));
-    code.when(
-      less(end, sizeBytes),
-      () => writer.returnZeros(lanes),
-      () => {
-        recordPart(code, 'lds', sizeBytes, lanes, (lane) => {
-          const offset = code.keep(add(load(laneIn(placeAt(addresses), lane)), bias));
-          return { address: convert(u64, offset), counts: inRange(offset) };
-        });
-        const base = code.keep(startOf(wave));
-        const [first, step] = code.keepAll([add(load(placeAt(addresses)), bias), firstStep(addresses)], true);
-        const allowed = and(writer.suits(step), inRange(first), inRange(add(first, mul(step, LAST_LANE))));
-        const offsets = add(loop.read(placeAt(addresses)), bias);
-        code.when(
-          areRegular(code, { lanes, lows: addresses, step, allowed }),
-          () => writer.serveRegular(code.keep(add(base, convert(u64, first))), step),
-          () => writer.returnZeros(writer.serve(lanes, { base, offsets, valid: inRange(offsets), dwordStride: 4 })),
-        );
-      },
-    );
+    const missed = code.keep(lanes);
+    code.when(lessOrEqual(sizeBytes, end), () => {
+      recordPart(code, 'lds', sizeBytes, lanes, (lane) => {
+        const offset = code.keep(add(load(laneIn(placeAt(addresses), lane)), bias));
+        return { address: convert(u64, offset), counts: inRange(offset) };
+      });
+      const base = code.keep(startOf(wave));
+      const [first, step] = code.keepAll([add(load(placeAt(addresses)), bias), firstStep(addresses)], true);
+      const reaches = (offset: Value): Value => andAligned(inRange(offset), access, offset);
+      const allowed = and(writer.suits(step), reaches(first), inRange(add(first, mul(step, LAST_LANE))));
+      const offsets = add(loop.read(placeAt(addresses)), bias);
+      code.when(
+        areRegular(code, { lanes, lows: addresses, step, allowed }),
+        () => {
+          writer.serveRegular(code.keep(add(base, convert(u64, first))), step);
+          code.assign(missed, 0);
+        },
+        () => code.assign(missed, writer.serve(lanes, { base, offsets, valid: reaches(offsets), dwordStride: 4 })),
+      );
+    });
+    code.when(notEqual(missed, 0), () => {
+      code.call(services.missLds, [missed, low(addresses), bias, sizeBytes, end]);
+      writer.returnZeros(missed);
+    });
   },
 });
 
@@ -71,8 +78,9 @@ export const regularLdsRoutine = (access: LaneAccess): Routine => ({
     const sizeBytes = constant(u32, access.sizeBytes);
     const offset = code.keep(convert(u64, add(first, bias)));
     const data = code.keep(vectors);
+    const spanEnd = add(offset, convert(u64, add(mul(step, LAST_LANE), sizeBytes)));
     code.when(
-      lessOrEqual(add(offset, convert(u64, add(mul(step, LAST_LANE), sizeBytes))), convert(u64, endOf(wave, limit))),
+      andAligned(lessOrEqual(spanEnd, convert(u64, endOf(wave, limit))), access, or(low(offset), step)),
       () => {
         recordRegularPart(code, 'lds', sizeBytes, offset, step);
         new LaneAccessWriter(code, loop, access, [vectors]).serveInSteps(

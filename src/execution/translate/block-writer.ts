@@ -1,4 +1,4 @@
-import { type Value, add, constant, convert, select, u32, u64 } from '../../isa/builder/index.ts';
+import { type Value, add, bool, constant, convert, select, u32, u64 } from '../../isa/builder/index.ts';
 import { MODE_GPR_INDEXING, MODE_VSKIP } from '../../isa/mode.ts';
 import type { Target } from '../../isa/target.ts';
 import { Fault } from '../fault.ts';
@@ -8,6 +8,7 @@ import type { Routine, Routines } from '../routines/routines.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import type { Outliner } from '../wasm/outliner.ts';
+import type { LoadedInstruction } from '../instruction-cache.ts';
 import type { ProgramInstruction } from '../wavefront.ts';
 import { Registers } from './registers.ts';
 import { ALL_REGISTERS, type RegisterSet, registerSetOf } from './vector-liveness.ts';
@@ -16,6 +17,8 @@ import { ALL_REGISTERS, type RegisterSet, registerSetOf } from './vector-livenes
 export interface BlockContext {
   readonly target: Target;
   readonly file: RegisterFile;
+  /** How many numbered scalar registers a wave has. */
+  readonly sgprs: number;
   readonly windowCache: number;
   readonly routines: Routines;
   readonly outliner: Outliner;
@@ -37,8 +40,10 @@ export class BlockWriter {
   readonly wave: Value;
   readonly registers: Registers;
   /** The last is the one being written. */
-  readonly instructions: ProgramInstruction[] = [];
+  readonly instructions: LoadedInstruction[] = [];
   ended: boolean = false;
+  /** This block has set `WaveField.mayHaveRaised`. */
+  private notedRaising: boolean = false;
 
   constructor(
     readonly code: FunctionWriter,
@@ -54,7 +59,7 @@ export class BlockWriter {
     });
   }
 
-  get instruction(): ProgramInstruction {
+  get instruction(): LoadedInstruction {
     return this.instructions.at(-1)!;
   }
 
@@ -81,6 +86,12 @@ export class BlockWriter {
     this.code.store(fixedPlace(Fixed.instruction), constant(u32, this.instruction.id));
   }
 
+  /** Says whether an exception may have been raised since TRAPSTS was last set. */
+  setMayHaveRaised(may: boolean): void {
+    if (!may || !this.notedRaising) this.code.store(this.field('mayHaveRaised'), constant(u32, Number(may)), 1);
+    this.notedRaising = may;
+  }
+
   call(routine: Routine, operands: readonly Value[]): Value {
     return this.context.routines.call(this.code, routine, operands);
   }
@@ -105,11 +116,16 @@ export class BlockWriter {
 
   /** The instruction faults if it is ever reached. */
   fault(kind: string, detail: string): void {
-    this.announce();
-    this.code.call(() => {
-      throw new Fault(kind, detail);
-    }, []);
+    this.faultWhen(constant(bool, 1), kind, detail);
     this.stop(Stop.end);
+  }
+
+  faultWhen(condition: Value, kind: string, detail: string): void {
+    const raise = (): never => {
+      throw new Fault(kind, detail);
+    };
+    this.announce();
+    this.code.when(condition, () => this.code.call(raise, []));
   }
 
   private neededAt(address: number): RegisterSet {

@@ -1,5 +1,6 @@
 import {
   type Value,
+  add,
   callHelper,
   constant,
   field,
@@ -25,7 +26,16 @@ import { type Place, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { uniformBits } from './operands.ts';
-import { performAt, staged, vectorAddress, withHalf, writeLdsTransfer, writeTransfer } from './vector-transfer.ts';
+import {
+  type Perform,
+  besideHalf,
+  performAt,
+  staged,
+  vectorAddress,
+  withHalf,
+  writeLdsTransfer,
+  writeTransfer,
+} from './vector-transfer.ts';
 
 /** MUBUF and MTBUF. */
 export function writeBuffer(block: BlockWriter, instruction: BufferInstruction): void {
@@ -35,22 +45,23 @@ export function writeBuffer(block: BlockWriter, instruction: BufferInstruction):
   if (!resource) return;
   const access = laneAccessOf(mnemonic);
   const formatted = formattedTransferOf(mnemonic);
+  const ldsStart = (): Value => add(field(registers.m0, 0, 16), offset);
   if (access) {
-    const perform = (vectors: Value[]): void => {
+    const perform: Perform = (vectors, lanes = registers.exec) => {
       block.call(bufferRoutine(access, target), [
         wave,
-        registers.exec,
+        lanes,
         block.window,
         ...addressing(block, instruction, 0),
         ...vectors,
       ]);
     };
     const destination = access.kind === 'load' || glc ? data : undefined;
-    if (lds) writeLdsTransfer(block, access as Transfer, offset, perform);
+    if (lds) writeLdsTransfer(block, access as Transfer, ldsStart(), perform);
     else writeTransfer(block, access, { destination, data }, perform);
   } else if (lds) {
-    writeLdsTransfer(block, { kind: 'load', sizeBytes: 4 }, offset, () =>
-      performFormatted(block, instruction, formatted!),
+    writeLdsTransfer(block, { kind: 'load', sizeBytes: 4 }, ldsStart(), (_, lanes) =>
+      performFormatted(block, instruction, formatted!, lanes),
     );
   } else {
     writeFormatted(block, instruction, formatted!);
@@ -90,19 +101,25 @@ function writeFormatted(block: BlockWriter, instruction: BufferInstruction, tran
     );
   }
   performAt(block, [], () => performFormatted(block, instruction, transfer));
-  for (const { place, dword, half } of transfer.kind === 'load' ? components : []) {
+  for (const [component, { place, dword, half }] of transfer.kind === 'load' ? components.entries() : []) {
     const value = registers.loop.read(place);
-    registers.setVector(data, dword, half ? withHalf(registers.vector(data, dword), value, half) : value);
+    const other = (): Value => (component % 2 === 1 ? registers.vector(data, dword) : besideHalf(block, data, dword));
+    registers.setVector(data, dword, half ? withHalf(other(), value, half) : value);
   }
 }
 
-function performFormatted(block: BlockWriter, instruction: BufferInstruction, transfer: FormattedTransfer): void {
-  const { code, registers, target, context } = block;
+function performFormatted(
+  block: BlockWriter,
+  instruction: BufferInstruction,
+  transfer: FormattedTransfer,
+  lanes: Value = block.registers.exec,
+): void {
+  const { code, target, context } = block;
   const operands = addressing(block, instruction, BufferFlag.formatted);
   const settings = high(operands[1]);
   const dataFormat = instruction.encoding === 'MTBUF' ? constant(u32, instruction.dataFormat) : field(settings, 15, 4);
   const elementBytes = code.keep(callHelper(u32, elementBytesOf, dataFormat));
-  const inRange = block.call(bufferAddressRoutine(target), [registers.exec, ...operands, elementBytes]);
+  const inRange = block.call(bufferAddressRoutine(target), [lanes, ...operands, elementBytes]);
   const dwordIn = (vector: Place, lane: Value): Value => load(laneIn(vector, lane));
   const [lows, highs] = [0, VECTOR_BYTES].map((skip) => fixedPlace(Fixed.addresses + skip));
   recordPart(code, 'global', elementBytes, inRange, (lane) => ({

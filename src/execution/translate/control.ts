@@ -50,13 +50,11 @@ const end: Writer = (block) => block.stop(Stop.end);
 const halt: Writer = (block) => block.fault('Halt', 'The wave halted, and there is no debugger to resume it');
 const nothing: Writer = () => {};
 
-/** Past the numbered registers, a source reads s0 and a result is dropped. */
+/** Past the wave's numbered registers, a source reads s0 and a result is dropped. */
 function relativePlace(block: BlockWriter, { index, dwords }: RegisterOperand, otherwise: Value): Place {
   const moved = add(block.registers.m0, index);
-  const inRange = and(
-    less(moved, ScalarRegister.flatScratch),
-    lessOrEqual(add(moved, dwords), ScalarRegister.flatScratch),
-  );
+  const count = Math.min(block.context.sgprs, ScalarRegister.flatScratch);
+  const inRange = and(less(moved, count), lessOrEqual(add(moved, dwords), count));
   block.registers.spill();
   return placeAt(select(inRange, add(block.wave, convert(u64, shiftLeft(moved, 2))), otherwise));
 }

@@ -46,7 +46,8 @@ export function writeDataShare(block: BlockWriter, instruction: DataShareInstruc
   if (opcode.flags.has('two-offsets')) return writeTwoAccesses(block, instruction, access);
   if (mnemonic.includes('_src2')) return writeBetweenAddresses(block, instruction, access);
   if (mnemonic.includes('_addtid')) {
-    return ldsByLane(block, (access as Transfer).kind, offset, registers.placeOf(destination ?? data[0]));
+    const start = add(field(registers.m0, 0, 16), offset);
+    return ldsByLane(block, (access as Transfer).kind, start, registers.placeOf(destination ?? data[0]));
   }
   if (!address) return writeCounter(block, instruction, access, offset);
   if (access.kind !== 'atomic') {
@@ -62,9 +63,11 @@ export function writeDataShare(block: BlockWriter, instruction: DataShareInstruc
   writeTransfer(block, access, { destination, data: data.at(0), second: data.at(1) }, perform);
 }
 
-function ldsRoutines(block: BlockWriter, access: LaneAccess, offset: number): AccessRoutines {
+function ldsRoutines(block: BlockWriter, named: LaneAccess, offset: number): AccessRoutines {
   const { registers, wave, target } = block;
-  const limit = target.ldsLimitInM0 ? registers.m0 : NO_LDS_LIMIT;
+  const access = named.kind !== 'atomic' && target.generation === 8 ? { ...named, aligned: true } : named;
+  // GCN3 manual, section 3.7.
+  const limit = target.ldsLimitInM0 ? field(registers.m0, 0, 17) : NO_LDS_LIMIT;
   const { exec } = registers;
   const bias = constant(u32, offset);
   return {

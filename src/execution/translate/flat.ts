@@ -1,4 +1,4 @@
-import { add, constant, u32, u64 } from '../../isa/builder/index.ts';
+import { type Value, add, and, constant, u32, u64 } from '../../isa/builder/index.ts';
 import type { FlatInstruction } from '../../isa/instruction.ts';
 import { FloatMode } from '../../isa/mode.ts';
 import { type LaneAccess, type Transfer, accessInLds, laneAccessOf } from '../../isa/semantics/memory.ts';
@@ -18,35 +18,46 @@ import {
 /** FLAT, GLOBAL and SCRATCH. */
 export function writeFlat(block: BlockWriter, instruction: FlatInstruction): void {
   const { encoding, mnemonic, address, lds, offset } = instruction;
+  if (block.target.generation === 8 && offset !== 0)
+    return block.fault('Illegal instruction', `FLAT instructions have no offset on ${block.target.name}`);
   const access = laneAccessOf(mnemonic)!;
   let perform: Perform;
   if (encoding === 'SCRATCH') {
     perform = inScratch(block, instruction, access);
   } else {
-    const routines = globalRoutines(block, instruction, access);
-    if (access.kind !== 'atomic' && !lds) return writeAddressedTransfer(block, access, address!, instruction, routines);
-    perform = (vectors) => routines.any(vectorAddress(block, address), ...vectors);
+    if (access.kind !== 'atomic' && !lds)
+      return writeAddressedTransfer(block, access, address!, instruction, globalRoutines(block, instruction, access));
+    perform = (vectors, lanes) =>
+      globalRoutines(block, instruction, access, lanes).any(vectorAddress(block, address), ...vectors);
   }
-  if (lds) writeLdsTransfer(block, access as Transfer, offset, perform);
-  else writeTransfer(block, access, instruction, perform);
+  if (!lds) return writeTransfer(block, access, instruction, perform);
+  // CDNA3 takes M0[17:2] as a count of dwords (section 10.3), and Vega M0[15:0] as one of bytes.
+  const m0Bits = block.target.flatScratch === 'architected' ? 0x3_fffc : 0xffff;
+  writeLdsTransfer(block, access as Transfer, add(and(block.registers.m0, m0Bits), offset), perform);
 }
 
-function globalRoutines(block: BlockWriter, instruction: FlatInstruction, access: LaneAccess): AccessRoutines {
+function globalRoutines(
+  block: BlockWriter,
+  instruction: FlatInstruction,
+  access: LaneAccess,
+  lanes: Value = block.registers.exec,
+): AccessRoutines {
   const { registers, wave, window, target } = block;
-  const { encoding, scalarAddress, offset } = instruction;
+  const { encoding, scalarAddress } = instruction;
+  // FLAT ignores the top bit of the field, which is the sign for GLOBAL (CDNA3 manual, table 53).
+  const offset = encoding === 'FLAT' ? instruction.offset & 0xfff : instruction.offset;
   const routine = globalRoutine(
     access,
     encoding === 'FLAT' ? target : undefined,
     accessInLds(access, new FloatMode(block.mode)),
   );
   const base = scalarAddress ? add(registers.scalar(scalarAddress.index, 2), offset) : constant(u64, offset);
-  const { exec } = registers;
   return {
     regular: (first, step, data) =>
       block.call(regularGlobalRoutine(access, routine), [wave, window, base, first, step, data]),
     any(lows, ...vectors) {
       const highs = scalarAddress ? vectorAddress(block, undefined) : add(lows, VECTOR_BYTES);
-      block.call(routine, [wave, exec, window, base, lows, highs, ...vectors]);
+      block.call(routine, [wave, lanes, window, base, lows, highs, ...vectors]);
     },
   };
 }
@@ -57,9 +68,9 @@ function inScratch(
   access: LaneAccess,
 ): Perform {
   const { registers, wave, target } = block;
-  return (vectors) => {
+  return (vectors, lanes = registers.exec) => {
     const base = scalarAddress ? add(registers.scalar(scalarAddress.index), offset) : constant(u32, offset);
     const bias = add(base, flatScratchBias(target, wave));
-    block.call(privateRoutine(access), [wave, registers.exec, vectorAddress(block, address), bias, ...vectors]);
+    block.call(privateRoutine(access), [wave, lanes, vectorAddress(block, address), bias, ...vectors]);
   };
 }

@@ -5,6 +5,7 @@ import {
   constantNumber,
   convert,
   field,
+  notEqual,
   or,
   shiftLeft,
   shiftRight,
@@ -25,6 +26,7 @@ const Id = {
 } as const;
 
 const STATUS_VALID = 1 << 16;
+export const TRAP_STATUS_EXCEPTIONS = 0x1ff;
 
 /** No trap handler is installed, and every access has completed by the time that its result can be seen. */
 function hardwareRegister(block: BlockWriter, id: number): Value | undefined {
@@ -44,7 +46,7 @@ function hardwareRegister(block: BlockWriter, id: number): Value | undefined {
       );
     }
     case Id.trapStatus:
-      return load(block.field('trapStatus'));
+      return field(load(block.field('trapStatus')), 0, 24);
     case Id.hardwareId:
       return load(block.field('hardwareId'));
     case Id.registerAllocation:
@@ -80,9 +82,26 @@ export function writeHardwareRegister(block: BlockWriter, instruction: ScalarAlu
   const old = hardwareRegister(block, id);
   if (!old)
     return block.fault('Unsupported instruction', `Hardware register ${id} is not supported on ${block.target.name}`);
-  if (mnemonic === 's_getreg_b32') return block.registers.setScalar(destination!.index, field(old, offset, width));
-  const value = uniformBits(block, destination ?? sources[0], u32);
   const mask = (2 ** width - 1) << offset;
+  if (mnemonic === 's_getreg_b32') {
+    if (id === Id.trapStatus && mask & TRAP_STATUS_EXCEPTIONS) refuseIfMayHaveRaised(block);
+    return block.registers.setScalar(destination!.index, field(old, offset, width));
+  }
+  const value = uniformBits(block, destination ?? sources[0], u32);
   if (id === Id.mode) setModeBits(block, mask, value, offset);
-  if (id === Id.trapStatus) block.code.store(block.field('trapStatus'), merged(old, shiftLeft(value, offset), mask));
+  if (id === Id.trapStatus) setTrapStatusBits(block, mask, shiftLeft(value, offset));
+}
+
+export function setTrapStatusBits(block: BlockWriter, mask: number, value: Value): void {
+  const place = block.field('trapStatus');
+  block.code.store(place, merged(load(place), value, mask & 0xff_ffff));
+  if ((mask & TRAP_STATUS_EXCEPTIONS) === TRAP_STATUS_EXCEPTIONS) block.setMayHaveRaised(false);
+}
+
+function refuseIfMayHaveRaised(block: BlockWriter): void {
+  block.faultWhen(
+    notEqual(load(block.field('mayHaveRaised'), 1), 0),
+    'Unsupported instruction',
+    "Reading TRAPSTS's exception bits is not supported after an instruction that may have set them",
+  );
 }

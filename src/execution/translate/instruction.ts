@@ -1,5 +1,7 @@
 import type { RefusedClass } from '../../isa/opcodes/opcode.ts';
-import { MODE_VSKIP } from '../../isa/mode.ts';
+import { ScalarRegister } from '../../isa/instruction.ts';
+import { scalarOperandsOf } from '../../isa/instruction-traits.ts';
+import { MODE_DEBUG, MODE_EXCEPTION_ENABLES, MODE_VSKIP } from '../../isa/mode.ts';
 import type { LoadedInstruction } from '../instruction-cache.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { writeBuffer } from './buffer.ts';
@@ -18,6 +20,10 @@ const refusalNames: Readonly<Record<RefusedClass, string>> = {
   gds: 'GDS instructions',
   matrix: 'matrix (MFMA) instructions',
 };
+
+const mayRaiseException = ({ definition }: LoadedInstruction): boolean =>
+  definition?.kind === 'vector' &&
+  [definition.result, ...definition.sources].some((type) => ('pairOf' in type ? type.pairOf : type).kind === 'float');
 
 /** Adds an instruction to a block. One that cannot run becomes a fault, for the wave that reaches it. */
 export function writeInstruction(block: BlockWriter, instruction: LoadedInstruction): void {
@@ -39,6 +45,25 @@ export function writeInstruction(block: BlockWriter, instruction: LoadedInstruct
       'Illegal instruction',
       `It names a vector register past the ${vgprs} that the kernel's descriptor asks for`,
     );
+  }
+  const { sgprs } = block.context;
+  if (
+    scalarOperandsOf(decoded).some(({ index, dwords }) => index < ScalarRegister.flatScratch && index + dwords > sgprs)
+  ) {
+    return block.fault(
+      'Illegal instruction',
+      `It names a scalar register past the ${sgprs} that the kernel's descriptor asks for`,
+    );
+  }
+  if (block.mode & MODE_DEBUG)
+    return block.fault('Unsupported instruction', "MODE's DEBUG bit is set, and traps are not supported");
+  if (mayRaiseException(instruction)) {
+    if (block.mode & MODE_EXCEPTION_ENABLES)
+      return block.fault(
+        'Unsupported instruction',
+        "MODE's EXCP_EN bits ask for traps on floating-point exceptions, which are not supported",
+      );
+    block.setMayHaveRaised(true);
   }
   if (!writeEffect(block, instruction))
     return block.fault('Unsupported instruction', `${decoded.mnemonic} has no definition`);

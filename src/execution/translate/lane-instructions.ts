@@ -1,10 +1,11 @@
-import { type Value, and, countTrailingZeros, low, u32 } from '../../isa/builder/index.ts';
+import { type Value, and, constant, countTrailingZeros, low, u32 } from '../../isa/builder/index.ts';
 import type { RegisterOperand, VectorAluInstruction } from '../../isa/instruction.ts';
 import { MODE_GPR_INDEXING } from '../../isa/mode.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
 import { load } from '../wasm/inputs.ts';
 import { laneIn } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';
+import { TRAP_STATUS_EXCEPTIONS, setTrapStatusBits } from './hardware-registers.ts';
 import { uniformBits } from './operands.ts';
 import { DESTINATION, VectorOperands } from './vector-operands.ts';
 
@@ -46,5 +47,5 @@ export const laneInstructions: Readonly<
     pair.forEach((operand, index) => registers.setVector(operand, 0, values[1 - index]));
   },
   v_nop() {},
-  v_clrexcp: (block) => block.code.store(block.field('trapStatus'), and(load(block.field('trapStatus')), ~0x1ff)),
+  v_clrexcp: (block) => setTrapStatusBits(block, TRAP_STATUS_EXCEPTIONS, constant(u32, 0)),
 };

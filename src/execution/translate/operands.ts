@@ -3,6 +3,7 @@ import {
   type Value,
   type ValueType,
   add,
+  and,
   bitcast,
   bitsType,
   constant,
@@ -18,6 +19,7 @@ import {
   u64,
 } from '../../isa/builder/index.ts';
 import type { Operand, SpecialSource } from '../../isa/instruction.ts';
+import { Fixed } from '../layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
 import type { BlockWriter } from './block-writer.ts';
@@ -76,11 +78,24 @@ function specialSource(block: BlockWriter, name: SpecialSource): Value {
   }
 }
 
-/** M0 holds an LDS address, then a type: u8, u16 or a dword, and from 4 on the signed ones. */
+/** M0 holds the LDS address of a dword, then a type: u8, u16 or a dword, and from 4 on the signed ones. */
 function ldsDirect(block: BlockWriter): Value {
   const { m0 } = block.registers;
   const address = field(m0, 0, 16);
-  const dword = load(placeAt(convert(u64, add(load(block.field('ldsStore')), address))));
+  const [limit, dword] = block.code.keepAll([load(block.field('ldsBytes')), constant(u32, 0)], true);
+  block.announce();
+  block.code.when(
+    and(less(address, limit), equal(and(address, 3), 0)),
+    () => block.code.assign(dword, load(placeAt(convert(u64, add(load(block.field('ldsStore')), address))))),
+    () =>
+      block.code.call(block.context.routines.services.missLds, [
+        constant(u64, 1),
+        constant(u32, Fixed.zeros),
+        address,
+        constant(u32, 4),
+        limit,
+      ]),
+  );
   const type = field(m0, 16, 3);
   const choices = [
     field(dword, 0, 8),
@@ -93,5 +108,5 @@ function ldsDirect(block: BlockWriter): Value {
     (other, choice, index) => select(equal(type, index), bitcast(u32, choice), other),
     dword,
   );
-  return block.code.keep(select(less(address, load(block.field('ldsBytes'))), value, 0));
+  return block.code.keep(value);
 }

@@ -23,7 +23,7 @@ import { atomics } from '../../isa/semantics/atomics.ts';
 import { type LaneAccess, laneAccessOf } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../layout.ts';
 import { BufferResource } from '../routines/buffer.ts';
-import { scalarRoutine } from '../routines/global.ts';
+import { requireAligned, scalarRoutine } from '../routines/global.ts';
 import { type Place, addressOf, fixedPlace, load, placeAt } from '../wasm/inputs.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { uniformBits } from './operands.ts';
@@ -69,15 +69,25 @@ export function writeScalarMemory(block: BlockWriter, instruction: ScalarMemoryI
   }
 }
 
+/** GCN3 drops the two low bits of the sum, and later targets those of each part (Vega manual, section 7.2.1). */
+const addressPart = ({ target }: BlockWriter, part: Value): Value => (target.generation === 8 ? part : and(part, -4));
+
 function offsetOf(block: BlockWriter, { mnemonic, offsetRegister, offset }: ScalarMemoryInstruction): Value {
-  if (!offsetRegister) return constant(u64, offset);
+  const fixed = addressPart(block, constant(u64, offset));
+  if (!offsetRegister) return fixed;
   const register = convert(u64, uniformBits(block, offsetRegister, u32));
-  return add(mnemonic.startsWith('s_scratch') ? shiftLeft(register, 6) : register, offset);
+  return add(mnemonic.startsWith('s_scratch') ? shiftLeft(register, 6) : addressPart(block, register), fixed);
 }
 
-function locateAtAddress(block: BlockWriter, instruction: ScalarMemoryInstruction, { sizeBytes }: LaneAccess): Locate {
+/** Where a u64 address lies in the store. */
+function find(block: BlockWriter, access: LaneAccess, address: Value, sizeBytes: Value): Value {
+  if (access.kind === 'atomic') requireAligned(block.code, block.context.routines.services, address, access.sizeBytes);
+  return block.call(scalarRoutine, [block.window, address, sizeBytes]);
+}
+
+function locateAtAddress(block: BlockWriter, instruction: ScalarMemoryInstruction, access: LaneAccess): Locate {
   const address = and(add(block.registers.scalar(instruction.base!.index, 2), offsetOf(block, instruction)), -4);
-  const locate = (): Value => block.call(scalarRoutine, [block.window, address, constant(u32, sizeBytes)]);
+  const locate = (): Value => find(block, access, address, constant(u32, access.sizeBytes));
   const found = mayReadStrayArgument(block, instruction) ? locateStrayArgument(block, address, locate) : locate();
   return (skipBytes) => placeAt(found, skipBytes);
 }
@@ -87,15 +97,14 @@ function locateInBuffer(block: BlockWriter, instruction: ScalarMemoryInstruction
   const { code, registers } = block;
   const { index } = instruction.base!;
   const { base, stride, records } = new BufferResource(registers.scalar(index, 2), registers.scalar(index + 2, 2));
-  const offset = code.keep(and(offsetOf(block, instruction), -4));
+  const byteOffset = code.keep(offsetOf(block, instruction));
+  const offset = and(byteOffset, -4);
   const bufferBytes = mul(convert(u64, records), convert(u64, max(stride, 1)));
   const remaining = and(add(sub(bufferBytes, offset), 3), -4);
   const validBytes = code.keep(select(less(offset, bufferBytes), low(min(remaining, access.sizeBytes)), 0));
   const found = code.keep(constant(u64, 0));
-  const address = and(add(base, offset), -4);
-  code.when(notEqual(validBytes, 0), () =>
-    code.assign(found, block.call(scalarRoutine, [block.window, address, validBytes])),
-  );
+  const address = and(add(base, byteOffset), -4);
+  code.when(notEqual(validBytes, 0), () => code.assign(found, find(block, access, address, validBytes)));
   const nowhere = addressOf(fixedPlace(access.kind === 'load' ? Fixed.zeros : Fixed.discarded));
   return (skipBytes, sizeBytes) => placeAt(select(less(validBytes, skipBytes + sizeBytes), nowhere, found), skipBytes);
 }

@@ -58,7 +58,7 @@ class VectorAluWriter {
     private readonly instruction: VectorAluInstruction,
     private readonly definition: VectorDefinition,
   ) {
-    this.mode = new FloatMode(block.mode);
+    this.mode = new FloatMode(block.mode, block.target);
     this.operands = new VectorOperands(block, instruction);
     this.sources = new VectorSources(block, instruction, definition, this.operands, this.mode);
     this.type = 'pairOf' in definition.result ? definition.result.pairOf : definition.result;
@@ -78,8 +78,14 @@ class VectorAluWriter {
     } else {
       this.dwordsOf(elements).forEach((value, dword) => operands.write(dword, value));
     }
-    if (this.secondResult) registers.setMask(maskDestination!.index, this.secondResult);
+    if (!this.secondResult) return operands.finish();
+    const { index } = maskDestination!;
+    const { destinationIsInRange } = operands;
+    const oldMask = destinationIsInRange && registers.scalar(index, 2);
+    registers.setMask(index, this.secondResult);
     operands.finish();
+    // If one destination is out of range, no result is written (section 3.6.1 of each manual).
+    if (oldMask) registers.setScalar(index, select(destinationIsInRange, registers.scalar(index, 2), oldMask));
   }
 
   /** The bits of the result, or of both its halves. */

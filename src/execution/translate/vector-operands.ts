@@ -32,6 +32,8 @@ const movedOperands: Readonly<Record<string, readonly number[] | undefined>> = {
 
 /** The vector registers of one ALU instruction. Under DPP or relative indexing, they are not those that it names. */
 export class VectorOperands {
+  /** A bool, if the destination has a computed index. */
+  destinationIsInRange: Value | undefined = undefined;
   /** By position, where an operand lies if it is not in its own register. */
   private readonly places: Map<number, Place> = new Map();
   /** Under DPP, the lanes that write their result. */
@@ -88,7 +90,10 @@ export class VectorOperands {
     const { vgprs } = registers.file;
     const index = add(distance, fileIndexOf(registers.file, operand));
     const inRange = and(less(index, vgprs), lessOrEqual(add(index, operand.dwords), vgprs));
-    if (position === DESTINATION) registers.spaced.forgetAll();
+    if (position === DESTINATION) {
+      registers.spaced.forgetAll();
+      this.destinationIsInRange = inRange;
+    }
     const first = add(wave, WaveField.vgprs);
     const otherwise = position === DESTINATION ? addressOf(fixedPlace(Fixed.discarded)) : first;
     this.places.set(

@@ -1,17 +1,33 @@
-import { type Value, add, and, bitcast, field, i32, or, shiftLeft, shiftRight, u32 } from '../../isa/builder/index.ts';
+import {
+  type Value,
+  add,
+  and,
+  bitcast,
+  constant,
+  field,
+  i32,
+  less,
+  or,
+  shiftLeft,
+  shiftRight,
+  u32,
+} from '../../isa/builder/index.ts';
 import type { RegisterOperand } from '../../isa/instruction.ts';
 import { fileIndicesOf } from '../../isa/instruction-traits.ts';
 import type { LaneAccess, Transfer } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../layout.ts';
 import { NO_LDS_LIMIT, ldsRoutine } from '../routines/lds.ts';
-import { type Place, addressOf, fixedPlace, placeAfter } from '../wasm/inputs.ts';
+import { type Place, addressOf, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { type AccessRoutines, VectorAddresses } from './vector-addresses.ts';
 import { registerSetOf } from './vector-liveness.ts';
 
-/** Calls the routine of an access, given the addresses of its data vectors. The registers have been flushed. */
-export type Perform = (vectors: Value[]) => void;
+/**
+ * Calls the routine of an access, given the addresses of its data vectors and, if not all that are active, the lanes.
+ * The registers have been flushed.
+ */
+export type Perform = (vectors: Value[], lanes?: Value) => void;
 
 export interface TransferRegisters {
   readonly destination?: RegisterOperand | undefined;
@@ -44,19 +60,28 @@ function extended(loaded: Value, { signExtends, sizeBytes }: Transfer): Value {
   return signExtends ? bitcast(u32, field(bitcast(i32, loaded), 0, 8 * sizeBytes)) : loaded;
 }
 
+/** What the other half of its register holds after a D16 load. With SRAM ECC, that is 0 (CDNA3 manual, section 9.1.6). */
+export function besideHalf(
+  { registers, instruction }: BlockWriter,
+  destination: RegisterOperand,
+  dword: number,
+): Value {
+  return instruction.sramEcc ? constant(u32, 0) : registers.vector(destination, dword);
+}
+
 /** Routines know nothing of signs and halves. */
 export function finishLoad(
-  { registers }: BlockWriter,
+  block: BlockWriter,
   access: Transfer,
   destination: RegisterOperand,
   loaded: readonly Value[],
 ): void {
   for (const [dword, bits] of loaded.entries()) {
     const value = extended(bits, access);
-    registers.setVector(
+    block.registers.setVector(
       destination,
       dword,
-      access.half ? withHalf(registers.vector(destination), value, access.half) : value,
+      access.half ? withHalf(besideHalf(block, destination, dword), value, access.half) : value,
     );
   }
 }
@@ -110,22 +135,28 @@ export function writeTransfer(
   finishLoad(block, access, destination!, [registers.loop.read(staged)]);
 }
 
-/** Accesses a dword of LDS for each lane, by its id, from M0 and an offset on. */
-export function ldsByLane(block: BlockWriter, kind: Transfer['kind'], offset: number, vector: Place): void {
+/** Accesses a dword of LDS for each lane, by its id, from the u32 address `start` on. */
+export function ldsByLane(block: BlockWriter, kind: Transfer['kind'], start: Value, vector: Place): void {
   const { registers, wave } = block;
   const addresses = fixedPlace(Fixed.addresses);
   registers.setVectorAt(addresses, shiftLeft(registers.loop.laneId, 2));
-  const bias = add(field(registers.m0, 0, 16), offset);
   performAt(block, [addresses, vector], ([lanesAt, data]) =>
-    block.call(ldsRoutine({ kind, sizeBytes: 4 }), [wave, registers.exec, lanesAt, bias, NO_LDS_LIMIT, data]),
+    block.call(ldsRoutine({ kind, sizeBytes: 4 }), [wave, registers.exec, lanesAt, start, NO_LDS_LIMIT, data]),
   );
 }
 
-/** Like `writeTransfer`, for an instruction whose data is in LDS and not in a register. */
-export function writeLdsTransfer(block: BlockWriter, access: Transfer, offset: number, perform: Perform): void {
-  if (access.kind === 'store') ldsByLane(block, 'load', offset, staged);
-  performAt(block, [staged], perform);
-  if (access.kind === 'store') return;
-  block.registers.setVectorAt(staged, extended(block.registers.loop.read(staged), access));
-  ldsByLane(block, 'store', offset, staged);
+/** Like `writeTransfer`, for an instruction whose data is in LDS, from the u32 address `start` on. */
+export function writeLdsTransfer(block: BlockWriter, access: Transfer, start: Value, perform: Perform): void {
+  const { registers } = block;
+  if (access.kind === 'store') {
+    ldsByLane(block, 'load', start, staged);
+    return performAt(block, [staged], perform);
+  }
+  performAt(block, [staged], (vectors) => {
+    // A lane whose place in LDS is out of range reads no memory, and so cannot fault (section 3.11 of each manual).
+    const fits = less(add(shiftLeft(registers.loop.laneId, 2), start), load(block.field('ldsBytes')));
+    perform(vectors, registers.loop.run(registers.exec, [], [fits])[0]);
+  });
+  registers.setVectorAt(staged, extended(registers.loop.read(staged), access));
+  ldsByLane(block, 'store', start, staged);
 }

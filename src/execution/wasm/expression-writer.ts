@@ -32,7 +32,12 @@ export interface Precision {
 
 /** What is known of one value within a statement. */
 interface Node {
+  readonly value: Value;
   uses: number;
+  /** How deep the recursion goes that writes it. */
+  depth: number;
+  /** How many of its inputs have been counted. */
+  counted: number;
   /** The value that is computed in this one's place. */
   substitute: Value | undefined;
   /** The locals that hold its two parts as a quad, and its scalar. */
@@ -41,6 +46,8 @@ interface Node {
 
 const SCALAR = 2;
 const NOWHERE = -1;
+/** Expressions are written recursively. What lies this deep goes into a local first, so that none overflows the stack. */
+const DEEPEST = 128;
 
 /** SIMD shifts all lanes by one count. This makes -2^count as a float, which fits an i32 even for a count of 31. */
 const powerOfTwo = (count: Value): Value =>
@@ -69,7 +76,9 @@ export class ExpressionWriter implements QuadSource {
     roots: readonly Value[],
     private readonly precision: Precision,
   ) {
-    for (const root of roots) this.countUse(root);
+    const deep: Value[] = [];
+    for (const root of roots) this.countUses(root, deep);
+    for (const value of deep) this.writeAhead(value);
   }
 
   finish(): void {
@@ -120,16 +129,44 @@ export class ExpressionWriter implements QuadSource {
     if (keep || node.uses > 1) this.remember(node, part, 'v128');
   }
 
-  private countUse(value: Value): void {
-    const known = this.nodes.get(value);
-    if (known) {
-      known.uses++;
-      return;
-    }
+  /** Adds to `deep` the values to write ahead, each after those that it is made of. */
+  private countUses(root: Value, deep: Value[]): void {
+    const path: Node[] = [];
+    let next: Value | undefined = root;
+    do {
+      let finished: Node | undefined;
+      if (next === undefined) {
+        finished = path.pop()!;
+        if (finished.depth >= DEEPEST) {
+          deep.push(finished.value);
+          finished.depth = 0;
+        }
+      } else {
+        finished = this.nodes.get(next);
+        if (finished) finished.uses++;
+        else path.push(this.addNode(next));
+      }
+      const user = path.at(-1);
+      if (!user) return;
+      if (finished) user.depth = Math.max(user.depth, finished.depth + 1);
+      const position = user.counted++;
+      next = !user.substitute ? user.value.operands.at(position) : position === 0 ? user.substitute : undefined;
+    } while (path.length > 0);
+  }
+
+  private addNode(value: Value): Node {
     const substitute = this.substituteFor(value);
-    this.nodes.set(value, { uses: 1, substitute, locals: [NOWHERE, NOWHERE, NOWHERE] });
-    if (substitute) this.countUse(substitute);
-    else for (const operand of value.operands) this.countUse(operand);
+    const node: Node = { value, uses: 1, depth: 0, counted: 0, substitute, locals: [NOWHERE, NOWHERE, NOWHERE] };
+    this.nodes.set(value, node);
+    return node;
+  }
+
+  private writeAhead(value: Value): void {
+    for (const part of value.varying && value.type.bits === 64 ? [0, 1] : [0]) {
+      if (value.varying) this.pushQuad(value, part, true);
+      else this.pushScalar(value, true);
+      this.code.byte(Op.drop);
+    }
   }
 
   private substituteFor(value: Value): Value | undefined {

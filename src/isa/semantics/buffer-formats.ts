@@ -65,6 +65,11 @@ export class BufferFormat {
     return valid || widths.length === 0 ? undefined : `data format ${dataFormat} has no number format ${numberFormat}`;
   }
 
+  /** Some component of the format is not selected into its own place. The manuals do not say what a store then does. */
+  get reorders(): boolean {
+    return this.selects % 8 ** this.widths.length !== identitySelects(this.dataFormat);
+  }
+
   /** The four register values of an element, or of an access that is out of range. */
   unpack(element: Uint8Array | undefined): number[] {
     if (this.widths.length === 0) return [0, 0, 0, 0];

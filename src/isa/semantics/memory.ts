@@ -1,6 +1,6 @@
-import { f32 } from '../builder/index.ts';
+import { f16, f32, f64 } from '../builder/index.ts';
 import type { FloatMode } from '../mode.ts';
-import { type AtomicName, atomics } from './atomics.ts';
+import { type AtomicName, type Flushing, atomics } from './atomics.ts';
 
 /** What a memory opcode does at the address of one lane. The encoding says how that address is formed. */
 export type LaneAccess = Transfer | Atomic;
@@ -9,14 +9,18 @@ export interface Transfer {
   readonly kind: 'load' | 'store';
   readonly sizeBytes: number;
   readonly signExtends?: boolean;
-  /** A D16 opcode uses one half of its register, and a load keeps the other. */
+  /** A D16 opcode uses one half of its register, and a load keeps the other unless SRAM ECC is on. */
   readonly half?: 'low' | 'high';
+  /** Its address must have the natural alignment, as an atomic's always must. */
+  readonly aligned?: boolean;
 }
 
 export interface Atomic {
   readonly kind: 'atomic';
   readonly sizeBytes: number;
   readonly name: AtomicName;
+  /** Without it, a float atomic keeps denormals. */
+  readonly flushes?: Flushing;
 }
 
 /** Its size and layout come from a buffer format. */
@@ -25,6 +29,12 @@ export interface FormattedTransfer {
   readonly components: number;
   readonly half?: 'low' | 'high';
 }
+
+export const naturalAlignment = (sizeBytes: number): number => 2 ** Math.ceil(Math.log2(sizeBytes));
+
+/** The bits of an access's address that must be 0. */
+export const alignmentMask = (access: LaneAccess): number =>
+  access.kind === 'atomic' || access.aligned ? naturalAlignment(access.sizeBytes) - 1 : 0;
 
 const unitBytes: Readonly<Record<string, number>> = { byte: 1, short: 2, dword: 4 };
 const dataShareNames: Readonly<Record<string, AtomicName | undefined>> = {
@@ -70,10 +80,15 @@ function dataShareAccessOf(mnemonic: string): LaneAccess | undefined {
   return atomicNamed(renamed ?? (type === 'f' ? `f${operation}` : operation), sizeBytes);
 }
 
-/** What an access does where it reaches LDS, whose f32 adder flushes denormals if MODE says so. */
+/**
+ * What an access does where it reaches LDS, whose float atomics flush denormals as MODE says, but for the f64 adder
+ * (CDNA3 manual, section 9.2.2). Memory keeps them: LLVM relies on that for f32 too, whatever the manual says.
+ */
 export function accessInLds(access: LaneAccess, mode: FloatMode): LaneAccess {
-  const addsSingles = access.kind === 'atomic' && access.name === 'fadd' && access.sizeBytes === 4;
-  return addsSingles && mode.flushesResults(f32) ? { ...access, name: 'flushing_fadd' } : access;
+  if (access.kind !== 'atomic' || !/^(f|pk_)/.test(access.name)) return access;
+  const type = access.name.startsWith('pk_') ? f16 : access.sizeBytes === 4 ? f32 : f64;
+  if (access.name === 'fadd' && type === f64) return access;
+  return { ...access, flushes: { sources: mode.flushesSources(type), results: mode.flushesResults(type) } };
 }
 
 function atomicNamed(name: string, sizeBytes: number): Atomic | undefined {

@@ -7,6 +7,7 @@ import { runOf, SOME_LANES, type Access, type Route } from '../memory/access.ts'
 import { descriptor, type Descriptor } from '../memory/descriptor.ts';
 import { formats, formattedLoad, formattedStore, isExactIn, type Format, type Layout } from '../memory/formats.ts';
 import { formsOf, type Form } from '../memory/forms.ts';
+import { onCardOf } from '../memory/transfers.ts';
 
 const STRIDE = 32;
 const RECORDS = 60;
@@ -44,7 +45,7 @@ const shuffled = ({ widths }: Format) => ['1x0x', 'y1x0', 'zxy1', 'wz1x'][widths
 
 function run(target: Target, access: Access, form: Form, fields: Descriptor, exec: bigint) {
   const pattern = { exec, position: (lane: number) => STRIDE * (63 - lane) };
-  return runOf(access, indexed(target, fields), form, pattern, new Random(access.bytes, 'formats'));
+  return runOf(onCardOf(target, access), indexed(target, fields), form, pattern, new Random(access.bytes, 'formats'));
 }
 
 function casesOf(target: Target, direction: 'load' | 'store', suffix: string, layout: Layout): Case[] {

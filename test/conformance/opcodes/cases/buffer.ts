@@ -9,7 +9,7 @@ import { descriptor } from '../memory/descriptor.ts';
 import { floatAtomics } from '../memory/float-atomics.ts';
 import { formsOf } from '../memory/forms.ts';
 import { privateRoute, withPrivateMirror } from '../memory/private-segment.ts';
-import { transfers } from '../memory/transfers.ts';
+import { onCardOf, transfers } from '../memory/transfers.ts';
 
 interface Addressing {
   readonly name: string;
@@ -149,7 +149,7 @@ const accessCases = (target: Target) =>
           mnemonic: `buffer_${name}`,
           name: addressing.name + form.note,
           code: surround(`buffer_${name} ${form.data ?? form.result}, ${operands} ${form.modifier}`),
-          runs: runsOf(access, route, form),
+          runs: runsOf(onCardOf(target, access), route, form),
         })),
     ),
   );

@@ -2,13 +2,13 @@
 
 import { Random } from '../../../../src/engine/random.ts';
 import type { Target } from '../../../../src/isa/target.ts';
-import { ALL_LANES, lanes, type Case, type CaseTable } from '../harness/case.ts';
+import { ALL_LANES, DEFAULT_MODE, lanes, type Case, type CaseTable } from '../harness/case.ts';
 import { noise, readBytes, registers, runsOf, SOME_LANES, SPACE_BYTES, writeBytes } from '../memory/access.ts';
 import type { Access, Route } from '../memory/access.ts';
 import { integerAtomic, type IntegerOperation } from '../memory/atomics.ts';
 import { floatAdd, floatCompareStore, floatExtreme, packedAdd } from '../memory/float-atomics.ts';
 import { bf16, f16, f32, f64 } from '../memory/small-float.ts';
-import { load, store } from '../memory/transfers.ts';
+import { load, onCardOf, store } from '../memory/transfers.ts';
 
 const transfers: Record<string, Access> = {
   ...Object.fromEntries(
@@ -177,7 +177,7 @@ function secondSourceCases(name: string, access: Access): Case[] {
           const { memory, data } = access.sample!(random);
           writeBytes(lds, addressOf(lane), bytes, memory);
           writeBytes(lds, addressOf(lane) + 4 * distanceOf(lane), bytes, data);
-          return { memory, data, register: 0n, space: 'lds' as const, keepsDenormals: true };
+          return { memory, data, register: 0n, space: 'lds' as const, mode: DEFAULT_MODE };
         });
         const expectedLds = lds.slice();
         lanes((lane) => writeBytes(expectedLds, addressOf(lane), bytes, access.apply(samples[lane]!).memory!), exec);
@@ -237,7 +237,7 @@ const ontoItsAddress: Case = {
 };
 
 export default ((target) => [
-  ...oneAddress.flatMap(([name, access]) => oneAddressCases(target, name, access)),
+  ...oneAddress.flatMap(([name, access]) => oneAddressCases(target, name, onCardOf(target, access))),
   ...[4, 8].flatMap((bytes) => [...twoAddressCases(bytes, 1), ...twoAddressCases(bytes, 64)]),
   ...withSecondSource.flatMap(([name, access]) => secondSourceCases(name, access)),
   caseOf('', byLaneShape('ds_read_addtid_b32'), load(4), byLane),

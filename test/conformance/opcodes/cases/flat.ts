@@ -8,7 +8,7 @@ import { integerAtomics } from '../memory/atomics.ts';
 import { bfloatAtomics, floatAtomics } from '../memory/float-atomics.ts';
 import { formsOf } from '../memory/forms.ts';
 import { mirrorIndex, mirrorRegisters, privateRoute, withPrivateMirror } from '../memory/private-segment.ts';
-import { transfers } from '../memory/transfers.ts';
+import { onCardOf, transfers } from '../memory/transfers.ts';
 
 interface Addressing {
   readonly name: string;
@@ -32,7 +32,7 @@ function cases(target: Target, prefix: string, accesses: Record<string, Access>,
           mnemonic,
           name: addressing.name + form.note,
           code: surround(`${mnemonic} ${operands} ${offset ? `offset:${offset}` : ''} ${form.modifier}`),
-          runs: runsOf(access, route, form),
+          runs: runsOf(onCardOf(target, access), route, form),
         };
       }),
     ),

@@ -2,7 +2,16 @@
 // and 10.3.1; CDNA3 manual, section 10.3).
 
 import type { Target } from '../../../../src/isa/target.ts';
-import { ALL_LANES, at, lanes, type Case, type CaseTable, type Registers, type Value } from '../harness/case.ts';
+import {
+  ALL_LANES,
+  at,
+  DEFAULT_MODE,
+  lanes,
+  type Case,
+  type CaseTable,
+  type Registers,
+  type Value,
+} from '../harness/case.ts';
 import { noise, range, readBytes, SOME_LANES, SPACE_BYTES, writeBytes, type Access } from '../memory/access.ts';
 import { descriptor } from '../memory/descriptor.ts';
 import { mirrorIndex, mirrorRegisters, withPrivateMirror } from '../memory/private-segment.ts';
@@ -12,7 +21,7 @@ import { narrowLoads } from '../memory/transfers.ts';
 const OFFSET = 16;
 
 const extended = (access: Access, memory: bigint) =>
-  access.apply({ memory, data: 0n, register: 0n, space: 'memory', keepsDenormals: true }).result!;
+  access.apply({ memory, data: 0n, register: 0n, space: 'memory', mode: DEFAULT_MODE }).result!;
 
 /** Each lane writes a dword, 0 if its address is out of range. The last run reaches past the end of LDS. */
 function loadRuns(access: Access, given: Registers<Value>, indexOf: (lane: number) => number | undefined) {

@@ -10,7 +10,7 @@ export interface LaneInputs {
   /** What the destination held. */
   readonly register: bigint;
   readonly space: Space;
-  readonly keepsDenormals: boolean;
+  readonly mode: number;
 }
 
 /** What one lane of a memory opcode does, wherever its address leads. */
@@ -40,7 +40,8 @@ export interface Route {
 
 export const SPACE_BYTES = 4096;
 export const SOME_LANES = 0x9e37_00ff_f000_7c16n;
-const FLUSHING_MODE = DEFAULT_MODE & ~0xf0;
+/** Everything is flushed, or only sources of one width and only results of the other. */
+const FLUSHING_MODES = [0x300, 0x390, 0x360];
 /** What inactive lanes are given. It leads nowhere. */
 const WILD_POSITION = 0x7654_3210;
 
@@ -90,7 +91,7 @@ function patternsFor({ kind, bytes, dependsOnMode }: Access, route: Route): Patt
     ...(kind !== 'atomic' && route.allowsUnaligned
       ? [{ exec: ALL_LANES, position: (lane: number) => lane * (bytes + 1) + 1 }]
       : []),
-    ...(dependsOnMode ? [{ exec: ALL_LANES, mode: FLUSHING_MODE, position: ascending }] : []),
+    ...(dependsOnMode ? FLUSHING_MODES.map((mode) => ({ exec: ALL_LANES, mode, position: ascending })) : []),
   ];
 }
 
@@ -122,9 +123,8 @@ export function runOf(access: Access, route: Route, names: DataRegisters, patter
   const data = lanes((lane) => samples[lane]?.data ?? randomBits(random, 4 * access.dataDwords), exec);
   const held = lanes((lane) => samples[lane]?.register ?? randomBits(random, 4 * access.resultDwords), exec);
   const after = before.slice();
-  const keepsDenormals = mode === DEFAULT_MODE;
   const results = lanes((lane) => {
-    const inputs = { memory: read(after, lane), data: data[lane]!, register: held[lane]!, space, keepsDenormals };
+    const inputs = { memory: read(after, lane), data: data[lane]!, register: held[lane]!, space, mode };
     const { memory, result } = access.apply(inputs);
     if (memory !== undefined) write(after, lane, memory);
     return result;

@@ -43,51 +43,62 @@ function floatAtomic(format: FloatFormat, update: (inputs: LaneInputs) => bigint
   };
 }
 
-function sum(format: FloatFormat, a: bigint, b: bigint, flushes: boolean) {
-  const nan = [a, b].find((pattern) => isNan(format, pattern));
-  if (nan !== undefined) return nan | format.quietBit;
-  const flush = (pattern: bigint) => (flushes ? format.flushed(pattern) : pattern);
-  return flush(format.patternOf(format.valueOf(flush(a)) + format.valueOf(flush(b))));
+/** Table 52: only LDS flushes, by MODE. The manual says that memory does for f32, but LLVM relies on gfx942 keeping them. */
+function flusher(format: FloatFormat, { space, mode }: LaneInputs, of: 'sources' | 'results') {
+  const keepingBit = (format === f32 ? 4 : 6) + (of === 'results' ? 1 : 0);
+  return (pattern: bigint) => (space === 'lds' && !((mode >> keepingBit) & 1) ? format.flushed(pattern) : pattern);
 }
 
-/** Only f32 in LDS ever flushes. The manual says that memory does too, but LLVM relies on gfx942 keeping denormals. */
-export const floatAdd = (format: FloatFormat) =>
-  floatAtomic(format, ({ memory, data, space, keepsDenormals }) =>
-    sum(format, memory, data, format === f32 && space === 'lds' && !keepsDenormals),
-  );
+function sum(format: FloatFormat, a: bigint, b: bigint, inputs: LaneInputs) {
+  const nan = [a, b].find((pattern) => isNan(format, pattern));
+  if (nan !== undefined) return nan | format.quietBit;
+  const add = (x: bigint, y: bigint) => format.patternOf(format.valueOf(x) + format.valueOf(y));
+  // The f64 adder never flushes.
+  if (format === f64) return add(a, b);
+  const source = flusher(format, inputs, 'sources');
+  return flusher(format, inputs, 'results')(add(source(a), source(b)));
+}
 
-/** It is not tried with flushing, where the manual does not say which of two denormals is the result. */
-export const floatExtreme = (format: FloatFormat, which: 'min' | 'max'): Access => ({
-  ...floatAtomic(format, ({ memory, data }) => {
+export const floatAdd = (format: FloatFormat) =>
+  floatAtomic(format, (inputs) => sum(format, inputs.memory, inputs.data, inputs));
+
+/** Flushing affects only the comparison. The opcodes' pseudocode replaces the old value only with one that beats it. */
+export const floatExtreme = (format: FloatFormat, which: 'min' | 'max'): Access =>
+  floatAtomic(format, (inputs) => {
+    const { memory, data } = inputs;
     const signaling = [memory, data].find((pattern) => isNan(format, pattern) && !(pattern & format.quietBit));
     if (signaling !== undefined) return signaling | format.quietBit;
     if (isNan(format, memory) || isNan(format, data)) return isNan(format, memory) ? data : memory;
-    return format.patternOf(Math[which](format.valueOf(memory), format.valueOf(data)));
-  }),
-  dependsOnMode: false,
-});
+    const [old, other] = [memory, data].map(flusher(format, inputs, 'sources')).map((bits) => format.valueOf(bits));
+    return Object.is(Math[which](old, other), old) ? memory : data;
+  });
 
 export function floatCompareStore(format: FloatFormat): Access {
   const bits = BigInt(format.bits);
   return {
-    ...floatAtomic(format, ({ memory, data }) =>
-      format.valueOf(memory) === format.valueOf(BigInt.asUintN(format.bits, data)) ? data >> bits : memory,
-    ),
+    ...floatAtomic(format, (inputs) => {
+      const { memory, data } = inputs;
+      const [old, expected, next] = [memory, BigInt.asUintN(format.bits, data), data >> bits].map(
+        flusher(format, inputs, 'sources'),
+      );
+      return format.valueOf(old) === format.valueOf(expected) ? next : old;
+    }),
     dataDwords: format.bits / 16,
-    dependsOnMode: false,
     sample(random) {
       const [memory, other] = samplePair(format, random);
-      return { memory, data: pick(random, [memory, other]) | (format.patternOf(random.fraction()) << bits) };
+      return {
+        memory,
+        data: pick(random, [memory, other]) | (pick(random, [1n, format.patternOf(random.fraction())]) << bits),
+      };
     },
   };
 }
 
 export function packedAdd(format: FloatFormat): Access {
-  const half = (a: bigint, b: bigint, shift: bigint) =>
-    sum(format, (a >> shift) & 0xffffn, (b >> shift) & 0xffffn, false) << shift;
+  const half = (inputs: LaneInputs, shift: bigint) =>
+    sum(format, (inputs.memory >> shift) & 0xffffn, (inputs.data >> shift) & 0xffffn, inputs) << shift;
   return {
-    ...floatAtomic(f32, ({ memory, data }) => half(memory, data, 0n) | half(memory, data, 16n)),
-    dependsOnMode: false,
+    ...floatAtomic(f32, (inputs) => half(inputs, 0n) | half(inputs, 16n)),
     sample(random) {
       const [low, high] = [samplePair(format, random), samplePair(format, random)];
       return { memory: low[0] | (high[0] << 16n), data: low[1] | (high[1] << 16n) };
