@@ -79,7 +79,7 @@ export class Platform {
     this.log = new RunLog({
       clockHz: model.clockHz,
       nowPs: () => engine.nowPs,
-      snapshot: (gpu) => this.system!.statistics(gpu),
+      readStatistics: (gpu) => this.system!.readStatistics(gpu),
       tallyKeys: () => this.system?.kernelCounterKeys ?? [],
     });
     this.loop = new SimulationLoop(engine, {

@@ -1,8 +1,7 @@
 import { PS_PER_NS } from '../../engine/clock.ts';
-import type { StatisticsSnapshot } from '../../engine/statistics-snapshot.ts';
+import type { StatisticsReading } from '../../engine/statistics-reading.ts';
 import type { KernelLaunch } from '../../execution/launch.ts';
 import type { KernelReport, Stats, StreamReport } from './report.ts';
-import { addUpWork } from './work-totals.ts';
 
 export interface StreamRecord {
   readonly process: number;
@@ -21,7 +20,11 @@ export interface KernelFacts extends Pick<
 
 export type KernelSpan = Readonly<Pick<KernelRecord, 'startPs' | 'endPs' | 'overlapped'>>;
 
-interface KernelRecord extends KernelFacts, Pick<KernelReport, 'name' | 'grid' | 'workgroup' | 'workGroups'> {
+/** Most launches of a long run repeat an earlier one's, and then share it. */
+type LaunchShape = Pick<KernelReport, 'name' | 'grid' | 'workgroup' | 'workGroups' | 'occupancy'>;
+
+interface KernelRecord extends Omit<KernelFacts, 'occupancy'> {
+  readonly shape: LaunchShape;
   readonly startPs: number;
   /** It goes on counting while the kernel's last messages drain. */
   readonly tally: number[];
@@ -29,20 +32,20 @@ interface KernelRecord extends KernelFacts, Pick<KernelReport, 'name' | 'grid' |
   status: KernelReport['status'];
   instructions: number;
   overlapped: boolean;
-  /** In the order of the log's `statNames`, which is far smaller than an object for each launch. */
-  stats: Float64Array | undefined;
+  /** Undefined where only the tally tells what it did. */
+  stats: Stats | undefined;
 }
 
 interface RunningKernel {
   readonly record: KernelRecord;
   /** Undefined where the GPU's counters do not tell what the kernel did. */
-  before: StatisticsSnapshot | undefined;
+  before: StatisticsReading | undefined;
 }
 
 export interface RunLogSources {
   readonly clockHz: number;
   nowPs(): number;
-  snapshot(gpu: number): StatisticsSnapshot;
+  readStatistics(gpu: number): StatisticsReading;
   /** The statistic that each slot of a launch's tally counts. */
   tallyKeys(): readonly string[];
 }
@@ -52,7 +55,7 @@ export class RunLog {
   private readonly streams: Map<string, StreamRecord> = new Map();
   private readonly kernels: KernelRecord[] = [];
   private readonly running: Map<KernelLaunch, RunningKernel> = new Map();
-  private readonly statNames: Map<number, readonly string[]> = new Map();
+  private readonly shapes: Map<string, LaunchShape> = new Map();
 
   constructor(private readonly sources: RunLogSources) {}
 
@@ -70,7 +73,7 @@ export class RunLog {
     return this.streams.get(key)!;
   }
 
-  kernelStarted(launch: KernelLaunch, facts: KernelFacts): void {
+  kernelStarted(launch: KernelLaunch, { occupancy, ...facts }: KernelFacts): void {
     const { gpu } = facts.stream;
     const startPs = this.sources.nowPs();
     const others = [...this.running.values()].filter(({ record }) => record.stream.gpu === gpu);
@@ -79,10 +82,7 @@ export class RunLog {
       other.record.stats = other.before = undefined;
     }
     const record: KernelRecord = {
-      name: launch.kernel.name,
-      grid: launch.gridSize,
-      workgroup: launch.workGroupSize,
-      workGroups: launch.workGroupCount,
+      shape: this.shapeOf(launch, occupancy),
       tally: launch.tally,
       startPs,
       endPs: startPs,
@@ -94,7 +94,7 @@ export class RunLog {
     };
     this.kernels.push(record);
     const hasGpuToItself = facts.mode === 'timing' && !facts.warming && !record.overlapped;
-    this.running.set(launch, { record, before: hasGpuToItself ? this.sources.snapshot(gpu) : undefined });
+    this.running.set(launch, { record, before: hasGpuToItself ? this.sources.readStatistics(gpu) : undefined });
   }
 
   kernelEnded(launch: KernelLaunch): KernelSpan {
@@ -111,7 +111,7 @@ export class RunLog {
       record.tally.fill(0);
       record.stats = undefined;
     }
-    for (const kernel of this.running.values()) kernel.before &&= this.sources.snapshot(kernel.record.stream.gpu);
+    for (const kernel of this.running.values()) kernel.before &&= this.sources.readStatistics(kernel.record.stream.gpu);
   }
 
   /** Kernels that are still running count up to now. */
@@ -131,17 +131,21 @@ export class RunLog {
     record.instructions = launch.instructions;
     if (launch.aborted) record.status = 'faulted';
     if (!before) return;
-    const { gpu } = record.stream;
-    const values = this.sources.snapshot(gpu).since(before).values();
-    if (!this.statNames.has(gpu)) this.statNames.set(gpu, Object.keys(values));
-    record.stats = Float64Array.from(Object.values(values));
+    record.stats = this.sources.readStatistics(record.stream.gpu).movedSince(before);
+  }
+
+  private shapeOf(launch: KernelLaunch, occupancy: KernelReport['occupancy']): LaunchShape {
+    const { kernel, gridSize: grid, workGroupSize: workgroup, workGroupCount: workGroups } = launch;
+    const key = [grid, workgroup, workGroups, Object.values(occupancy), kernel.name].join();
+    if (!this.shapes.has(key)) this.shapes.set(key, { name: kernel.name, grid, workgroup, workGroups, occupancy });
+    return this.shapes.get(key)!;
   }
 
   private kernelReport(record: KernelRecord): KernelReport {
-    const { stream, startPs, endPs, instructions, stats } = record;
+    const { shape, stream, startPs, endPs, instructions, stats } = record;
     const cycles = ((endPs - startPs) * this.sources.clockHz) / 1e12;
     return {
-      name: record.name,
+      name: shape.name,
       process: stream.process,
       launchIndex: record.launchIndex,
       gpu: stream.gpu,
@@ -154,30 +158,37 @@ export class RunLog {
       endNs: endPs / PS_PER_NS,
       instructions,
       ipc: cycles > 0 ? instructions / cycles : 0,
-      grid: record.grid,
-      workgroup: record.workgroup,
-      workGroups: record.workGroups,
-      occupancy: record.occupancy,
+      grid: shape.grid,
+      workgroup: shape.workgroup,
+      workGroups: shape.workGroups,
+      occupancy: shape.occupancy,
       overlapped: record.overlapped,
-      stats: stats ? movedStats(this.statNames.get(stream.gpu)!, stats) : this.talliedStats(record),
+      stats: stats ?? this.talliedStats(record.tally),
     };
   }
 
   private streamReport({ copies, copiedBytes, ...place }: StreamRecord, records: KernelRecord[]): StreamReport {
-    const kernels = records.map((record) => ({
-      kernels: 1,
-      instructions: record.instructions,
-      kernelNs: (record.endPs - record.startPs) / PS_PER_NS,
-      stats: this.talliedStats(record),
-    }));
-    return { ...place, ...addUpWork([...kernels, { copies, copiedBytes }]) };
+    const tally = this.sources.tallyKeys().map(() => 0);
+    let [instructions, kernelPs] = [0, 0];
+    for (const record of records) {
+      instructions += record.instructions;
+      kernelPs += record.endPs - record.startPs;
+      record.tally.forEach((count, slot) => (tally[slot] += count));
+    }
+    const kernelNs = kernelPs / PS_PER_NS;
+    return {
+      ...place,
+      kernels: records.length,
+      instructions,
+      kernelNs,
+      copies,
+      copiedBytes,
+      stats: this.talliedStats(tally),
+    };
   }
 
-  private talliedStats({ tally }: KernelRecord): Stats {
-    return movedStats(this.sources.tallyKeys(), tally);
+  private talliedStats(tally: readonly number[]): Stats {
+    const counts = this.sources.tallyKeys().map((name, slot) => [name, tally[slot]] as const);
+    return Object.fromEntries(counts.filter(([, count]) => count));
   }
-}
-
-function movedStats(names: readonly string[], values: ArrayLike<number>): Stats {
-  return Object.fromEntries(names.flatMap((name, index) => (values[index] ? [[name, values[index]]] : [])));
 }
