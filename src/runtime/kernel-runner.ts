@@ -30,14 +30,17 @@ function amended<Base extends object, Changes extends object>(base: Base, change
 
 /** Decides how each ready kernel is simulated, hands it to its GPU, and attends to its start and end. */
 export class KernelRunner {
-  /** Dispatch packets submitted so far. */
+  /** These count a launch once, though it is spread over several GPUs. */
   launched: number = 0;
+  ended: number = 0;
   /** Undefined unless the run fast-forwards. */
   readonly selection: KernelSelection | undefined;
   private readonly sampler: LaunchSampler | undefined;
   private readonly timed: Set<KernelLaunch> = new Set();
   /** By GPU: kernels that are ready and have not retired. */
   private readonly inFlight: number[];
+  /** Of each spread launch, how many parts have not ended. */
+  private readonly partsLeft: Map<PreparedLaunch, number> = new Map();
   private endedTimedInstructions: number = 0;
   private readonly timedClock: BusyClock;
   private warmingCount: number = 0;
@@ -69,7 +72,10 @@ export class KernelRunner {
     return this.timed.has(launch);
   }
 
-  noteLaunch({ context, prepared }: QueuedLaunch): void {
+  noteLaunch({ context, prepared, part }: QueuedLaunch): void {
+    const earlierParts = this.partsLeft.get(prepared) ?? 0;
+    if (part.workGroups) this.partsLeft.set(prepared, earlierParts + 1);
+    if (earlierParts > 0) return;
     this.launched++;
     this.platform.options.instructionProfile?.addKernel(
       prepared.kernel,
@@ -154,6 +160,13 @@ export class KernelRunner {
     this.delays.after(sample.leadPs, () => gpu.deliverPaced(packet, sample.kernelPs / sample.instructions));
   }
 
+  private noteEnd(prepared: PreparedLaunch): void {
+    const parts = this.partsLeft.get(prepared) ?? 1;
+    if (parts > 1) return void this.partsLeft.set(prepared, parts - 1);
+    this.partsLeft.delete(prepared);
+    this.ended++;
+  }
+
   private logged(
     dispatch: QueueDispatch,
     { context, prepared, stream, kernargAddress }: QueuedLaunch,
@@ -170,6 +183,7 @@ export class KernelRunner {
       },
       end: () => {
         const span = log.kernelEnded(launch);
+        this.noteEnd(prepared);
         onEnd?.(span);
         context.services.finish(launch);
       },

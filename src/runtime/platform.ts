@@ -220,7 +220,7 @@ export class Platform {
       simulatedNs: this.engine.nowPs / PS_PER_NS,
       instructions: this.machine.instructions,
       kernelsLaunched: this.kernels.launched,
-      kernelsEnded: this.log.endedCount,
+      kernelsEnded: this.kernels.ended,
       runningKernels: this.runningKernels(),
     });
   }

@@ -63,10 +63,6 @@ export class RunLog {
     return [...this.running.keys()];
   }
 
-  get endedCount(): number {
-    return this.kernels.length - this.running.size;
-  }
-
   streamRecord(process: number, gpu: number, stream: number): StreamRecord {
     const key = `${process} ${gpu} ${stream}`;
     if (!this.streams.has(key)) this.streams.set(key, { process, gpu, stream, copies: 0, copiedBytes: 0 });
