@@ -18,6 +18,7 @@ const OTHER_SERVICES: Readonly<Record<number, string | undefined>> = {
 export class KernelServices {
   private readonly printfBuffers: Map<KernelLaunch, PrintfBuffer> = new Map();
   private readonly messages: PrintfMessages;
+  private readonly warnings: Set<string> = new Set();
   private hostcalls: HostcallBuffer | undefined;
 
   constructor(
@@ -48,7 +49,10 @@ export class KernelServices {
     const output = this.printfBuffers.get(launch)?.finish();
     this.printfBuffers.delete(launch);
     if (output?.text) this.print(output.text, 'stdout');
-    if (output?.warning) this.print(`${launch.kernel.name}: ${output.warning}\n`, 'stderr');
+    if (!output?.warning) return;
+    const warning = `${launch.kernel.name}: ${output.warning}\n`;
+    if (!this.warnings.has(warning)) this.print(warning, 'stderr');
+    this.warnings.add(warning);
   }
 
   finishAll(): void {

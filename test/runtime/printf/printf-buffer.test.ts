@@ -25,6 +25,17 @@ describe('printf in OpenCL kernels', () => {
     expect(lines.slice(192)).to.deep.equal(['work-item 0', '']);
   });
 
+  it('warns once, however many launches fill the buffer', async () => {
+    let warnings = 0;
+    const floodTwice = (host, module) => {
+      const args = [host.allocate('i32', 1), Math.ceil(PRINTF_BUFFER_BYTES / (16 * 8))];
+      for (let count = 0; count < 2; count++) host.launch(module.kernel('flood'), { grid: 1, workgroup: 1, args });
+    };
+    const onPrint = (_, { channel }) => void (warnings += Number(channel === 'stderr'));
+    await withModule(kernelBytes('printf.gfx803'), 'gfx803', floodTwice, { onPrint });
+    expect(warnings).to.equal(1);
+  });
+
   it('keeps what fits in the buffer, fails the other calls, and warns', async () => {
     // A record is an id and sixteen longs, and the buffer has a header of 8 bytes.
     const fitting = Math.floor((PRINTF_BUFFER_BYTES - 8) / (4 + 16 * 8));
