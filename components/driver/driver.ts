@@ -93,7 +93,6 @@ class Driver implements ComponentHooks {
   }
 
   private receive(fault: Translate): void {
-    this.context.statistics.faults.add();
     this.faults.set(fault, this.context.clock.cycle);
     this.wake(this.batching.waitPs, () => this.takeBatch());
   }
@@ -172,6 +171,8 @@ class Driver implements ComponentHooks {
 
   private answer(fault: Translate): void {
     const { statistics, clock } = this.context;
+    // One that another fault has resolved, or whose buffer is gone, was never served.
+    this.handler.takeUp(fault);
     statistics.faultCycles.record(clock.cycle - this.faults.get(fault)!);
     if (!fault.page.isOn(fault.gpu)) statistics.remoteMappings.add();
     this.faults.delete(fault);

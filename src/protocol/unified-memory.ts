@@ -23,7 +23,10 @@ export const PagePlacementPolicy = definePolicyKind<PagePlacement>({
 export type FaultAction = 'migrate' | 'replicate' | 'map';
 
 export interface Migration {
-  /** For a managed page that lies on another GPU. Advice takes precedence. */
+  /**
+   * Called once for each fault that `driver.faults` counts. The answer applies only to a managed page that lies on
+   * another GPU and has no advice, and to such pages that are prefetched with it.
+   */
   onFault(fault: PageFault): FaultAction;
 }
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { definePolicy, FrameAllocationPolicy } from 'gcnsim/component';
+import { definePolicy, FrameAllocationPolicy, MigrationPolicy, PagePlacementPolicy } from 'gcnsim/component';
 import { lines, read, write } from '../../support/memory-bench.ts';
 import { KIB, mountPaging } from '../../support/paging-bench.ts';
 import { rejection } from '../../support/simulate.ts';
@@ -60,6 +60,54 @@ describe('driver', () => {
   });
 
   describe('migration', () => {
+    /** A policy that lists the pages and GPUs that it is asked about. */
+    function listening(kind, method, answer) {
+      const calls = [];
+      const listen = ({ page, gpu }) => (calls.push(`${page.number % 16} by ${gpu}`), answer ?? gpu);
+      const create = () => ({ [method]: listen });
+      return { calls, plugins: [definePolicy(kind, { name: 'listening', description: '', create })] };
+    }
+
+    for (const action of ['migrate', 'replicate', 'map']) {
+      it(`asks a policy that answers ${action} once for each fault`, async () => {
+        const { calls, plugins } = listening(MigrationPolicy, 'onFault', action);
+        const { bench, at, counts } = setUp({ migration: 'listening' }, { plugins });
+        // One is the first touch, and one finds the page moved in this round and must wait for another.
+        for (const gpu of [0, 1, 2]) bench.neighbour('cu', gpu).send(write(at(0)));
+        await bench.run();
+        expect(calls).to.deep.equal(['0 by 0', '0 by 1', '0 by 2']);
+        expect(counts().faults).to.equal(3);
+      });
+    }
+
+    it('asks about faults that advice decides, or that another fault resolves', async () => {
+      const { calls, plugins } = listening(MigrationPolicy, 'onFault', 'migrate');
+      const driver = { migration: 'listening', batching: 'one-by-one', prefetch: 'next-pages' };
+      const { bench, at, counts, homes } = setUp(driver, { plugins, buffer: { advice: { preferredLocation: 2 } } });
+      await bench.access(0, read(lines(2, PAGE, at(0))));
+      expect(calls).to.deep.equal(['0 by 0', '1 by 0']);
+      expect(counts()).to.include({ faults: 2, batches: 1 });
+      expect(homes(2)).to.deep.equal([2, 2]);
+    });
+
+    it("does not ask about prefetched pages, which follow their fault's answer", async () => {
+      const { calls, plugins } = listening(MigrationPolicy, 'onFault', 'migrate');
+      const { reads, counts, homes } = setUp({ migration: 'listening', prefetch: 'next-pages' }, { plugins });
+      await reads(0);
+      await reads(1);
+      expect(calls).to.deep.equal(['0 by 0', '0 by 1']);
+      expect(counts().faults).to.equal(2);
+      expect(homes(2)).to.deep.equal([1, 1]);
+    });
+
+    it('asks for a first home once, though the page has to wait for room', async () => {
+      const { calls, plugins } = listening(PagePlacementPolicy, 'homeOf', undefined);
+      const { bench, at, counts } = setUp({ placement: 'listening' }, { plugins, freeBytes: PAGE });
+      await bench.access(0, read(lines(3, PAGE, at(0))));
+      expect(calls).to.deep.equal(['0 by 0', '1 by 0', '2 by 0']);
+      expect(counts()).to.include({ faults: 3, placements: 3 });
+    });
+
     it('takes the wait, the fault latency, the shootdown and the copy', async () => {
       const { bench, reads, counts } = setUp({ batching: { use: 'batched', wait: '300ns' } });
       await reads(0);
