@@ -3,6 +3,7 @@ import type { Context } from '../declaration/context.ts';
 import type { EventKind } from '../declaration/event.ts';
 import type { PolicyContext } from '../declaration/policy.ts';
 import { suggest } from '../declaration/suggest.ts';
+import { makeDetachable } from '../engine/detachable.ts';
 import type { Engine } from '../engine/engine.ts';
 import { blame, InputError } from '../engine/errors.ts';
 import { Feed, mergeFeeds } from '../engine/feed.ts';
@@ -10,6 +11,7 @@ import { Random } from '../engine/random.ts';
 import { Pipeline, Timer, type Actor } from '../engine/timer.ts';
 import type { Instance } from './hierarchy.ts';
 import { Injector, type Provider } from './injector.ts';
+import { preparedContext, prepareWhatComesFrom } from './plugin-arguments.ts';
 import type { ResolvedConfig } from './resolved-config.ts';
 import { StatisticsBook } from './statistics-book.ts';
 
@@ -61,9 +63,16 @@ export class Contexts {
     this.config = config;
     this.engine = engine;
     this.statistics = new StatisticsBook((component) => config.hierarchy.instancesOf(component));
-    this.injector = new Injector(providers, (scope, { name }) =>
-      this.contextOf(scope, this.actorOf(scope, `${scope.path}.${name}`, 'service')),
-    );
+    const { hasPlugins } = config.registry;
+    this.injector = new Injector(providers, {
+      contextOf: (scope, { name }, services) => {
+        const context = { services, ...this.contextOf(scope, this.actorOf(scope, `${scope.path}.${name}`, 'service')) };
+        return hasPlugins ? preparedContext(context) : context;
+      },
+      onCreated: (service, value): void => {
+        if (hasPlugins) prepareWhatComesFrom(service, value);
+      },
+    });
   }
 
   actorOf(instance: Instance, path: string, what: string): Required<Actor> {
@@ -97,15 +106,16 @@ export class Contexts {
     const { definition, parameters } = this.config.components.get(instance.name)!.policies[slot];
     const plugin = this.config.registry.pluginOf(definition);
     const actor = this.actorOf(instance, `${instance.path}.${slot}`, this.config.registry.describe(definition));
-    const context = {
+    const plain = {
       parameters,
       statistics: this.statistics.open(definition.statistics, instance, slot),
       services: this.injector.resolve(definition.inject, instance),
       ...this.contextOf(instance, actor),
     } as PolicyContext;
+    const context = plugin ? preparedContext(plain) : plain;
     return (setup) => {
       try {
-        const behaviour = synchronous(definition.create(setup, context));
+        const behaviour = synchronous(definition.create(plugin ? makeDetachable(setup) : setup, context));
         return plugin ? guard(behaviour, actor) : behaviour;
       } catch (error) {
         throw blame(error, actor.label, this.engine.nowPs);

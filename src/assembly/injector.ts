@@ -16,15 +16,21 @@ export function provide<Value>(service: Service<Value>, create: (location: Locat
   return { service, create };
 }
 
+export interface InjectorHooks {
+  contextOf(scope: Instance, service: Service, services: Values): Context & { readonly services: Values };
+  onCreated(service: Service, value: unknown): void;
+}
+
 /** Resolves services in containers that nest as the groups do. A container is made only when something is bound in it. */
 export class Injector {
   private readonly containers: Map<Instance, Container> = new Map();
   private readonly providers: ReadonlyMap<string, Provider>;
-  private readonly contextOf: (scope: Instance, service: Service) => Context;
 
-  constructor(providers: readonly Provider[], contextOf: (scope: Instance, service: Service) => Context) {
+  constructor(
+    providers: readonly Provider[],
+    private readonly hooks: InjectorHooks,
+  ) {
     this.providers = new Map(providers.map((provider) => [provider.service.name, provider]));
-    this.contextOf = contextOf;
   }
 
   resolve(declared: ServiceDeclarations | undefined, user: Instance): Values {
@@ -53,9 +59,10 @@ export class Injector {
     const needs = Object.entries((!provider && service.inject) || {});
     for (const [, need] of needs) this.bind(need, scope);
     const create = (...values: unknown[]): unknown => {
-      if (provider) return provider.create(scope);
       const services = Object.fromEntries(needs.map(([key], index) => [key, values[index]]));
-      return service.create!({ services, ...this.contextOf(scope, service) });
+      const value = provider ? provider.create(scope) : service.create!(this.hooks.contextOf(scope, service, services));
+      this.hooks.onCreated(service, value);
+      return value;
     };
     container
       .bind(service.name)

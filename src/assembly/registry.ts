@@ -74,6 +74,10 @@ export class Registry {
     return this.policies.get(kind.name)!;
   }
 
+  get hasPlugins(): boolean {
+    return this.plugins.size > 0;
+  }
+
   /** Undefined for what is built in. */
   pluginOf(definition: Definition): string | undefined {
     return this.plugins.get(definition);

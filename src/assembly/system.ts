@@ -8,9 +8,11 @@ import { Connection, Port, type PortOwner } from '../engine/port.ts';
 import type { StatisticsReading } from '../engine/statistics-reading.ts';
 import type { StatisticsSnapshot } from '../engine/statistics-snapshot.ts';
 import type { Actor } from '../engine/timer.ts';
+import { TranslationProtocol } from '../protocol/translation.ts';
 import { Contexts, synchronous } from './contexts.ts';
 import type { Instance } from './hierarchy.ts';
 import type { Provider } from './injector.ts';
+import { preparedContext, preparedEmitters, prepareMessagesOf, preparePort } from './plugin-arguments.ts';
 import type { ResolvedComponent, ResolvedConfig } from './resolved-config.ts';
 import type { ResolvedPolicy } from './values.ts';
 
@@ -202,7 +204,7 @@ export class System {
   private create({ entry, instance, owner, ports }: Part): ComponentHooks | void {
     const { contexts } = this;
     const { definition } = entry;
-    return definition.create({
+    const context = {
       ports,
       parameters: entry.instanceParameters[instance.index],
       statistics: contexts.statistics.open(definition.statistics, instance),
@@ -213,7 +215,19 @@ export class System {
       ),
       // Last, since V8 gives each object that starts with a spread a hidden class of its own.
       ...contexts.contextOf(instance, owner),
-    } as ComponentContext);
+    } as ComponentContext;
+    if (this.config.registry.pluginOf(definition)) {
+      for (const port of Object.values(ports)) preparePort(port);
+      return definition.create({
+        ...preparedContext(context),
+        events: preparedEmitters(context.events),
+      } as ComponentContext);
+    }
+    // Requests for translations are the only messages that policies get to see.
+    if (this.pluginPolicies(entry).length > 0) {
+      for (const port of Object.values(ports)) if (port.protocol === TranslationProtocol) prepareMessagesOf(port);
+    }
+    return definition.create(context);
   }
 
   private settle(gpu?: number): void {
