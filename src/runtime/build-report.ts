@@ -34,6 +34,7 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
   const { simds, wavesPerSimd } = model.limits.resources;
   const { checker, instructionProfile, sampleEvery, warmupInstructions = 0, measureInstructions } = platform.options;
   const requested = { warmupInstructions, ...(measureInstructions && { instructions: measureInstructions }) };
+  const { ldsOverruns } = machine;
   const { selection } = platform.kernels;
   const modes = new Set(kernels.map(({ mode }) => mode));
   const statistics = system?.statistics();
@@ -56,6 +57,7 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
     ...(selection && { fastForward: fastForwardReport(kernels, selection) }),
     ...(checkpointing?.restores && { restoredAtLaunch: checkpointing.launchIndex }),
     ...(checker && { hazards: checker.hazards }),
+    ...(ldsOverruns.length > 0 && { ldsOverruns }),
     ...(instructionProfile && { profile: instructionProfile.report() }),
     device: {
       name: model.name,

@@ -1,3 +1,4 @@
+import { describeLdsOverruns } from '../../execution/lds-overruns.ts';
 import type { Report, Stats } from '../../observe/report/report.ts';
 import {
   formatBandwidth,
@@ -88,5 +89,6 @@ export function formatSummary(report: Report, verdicts: readonly Verdict[]): str
     '',
     ...formatProcessTable(report),
     ...formatTable(figures.filter(([, text]) => text !== '')),
+    ...describeLdsOverruns(report.ldsOverruns),
   ].join('\n');
 }

@@ -1,7 +1,8 @@
 import type { ComponentRole } from '../../declaration/role.ts';
+import type { LdsOverrun } from '../../execution/lds-overruns.ts';
 import type { Hazard, HazardKind, HazardSite } from '../check/hazard.ts';
 
-export type { ComponentRole, Hazard, HazardKind, HazardSite };
+export type { ComponentRole, Hazard, HazardKind, HazardSite, LdsOverrun };
 
 export const REPORT_FORMAT_VERSION = 1;
 
@@ -41,6 +42,8 @@ export interface Report {
   readonly restoredAtLaunch?: number;
   /** With `check`: what it found, in the order in which it did. */
   readonly hazards?: readonly Hazard[];
+  /** The instructions that reached past their work-group's LDS, if any did. */
+  readonly ldsOverruns?: readonly LdsOverrun[];
   /** From `addSlowdowns`. */
   readonly sharing?: SharingReport;
   /** With the `profile` option, which an HTML report turns on. */

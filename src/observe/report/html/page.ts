@@ -1,3 +1,4 @@
+import { describeLdsOverruns } from '../../../execution/lds-overruns.ts';
 import { formatCount, formatCounted, formatDuration, formatFrequency, formatPercent } from '../../format.ts';
 import { describeBottleneck, waveCycleShares } from '../bottleneck.ts';
 import { groupKernels, type KernelGroup } from '../kernel-groups.ts';
@@ -27,6 +28,7 @@ function warningsOf(report: Report): Markup[] {
         ? 'The run ended in its warm-up, so the statistics were never reset.'
         : `The statistics cover the ${formatCount(measurement.instructions)} instructions that were measured.`),
     !repeatable && 'Calls from several threads were served as they arrived, so another run may differ.',
+    describeLdsOverruns(report.ldsOverruns).join('\n').trim(),
     ...processes.map(({ name, fault }) => fault && `${name}: ${fault}`),
   ];
   return warnings.flatMap((text) => (text ? markup`<p class="warning">${text}</p>` : []));
