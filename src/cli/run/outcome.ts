@@ -20,7 +20,11 @@ export function describeOutcome(outcome: Outcome): string {
 
 /** Prints each failure once. The gravest decides the exit code. */
 export function reportOutcomes(outcomes: readonly Outcome[]): ExitCode {
-  const errors = new Set(outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : [])));
+  const errors = new Set(
+    outcomes.flatMap((outcome) =>
+      outcome.status === 'rejected' ? [outcome.reason] : (outcome.value.outputErrors ?? []),
+    ),
+  );
   const codes = [...errors].filter((error) => !(error instanceof MeasurementComplete)).map(reportFailure);
   const isWrong = outcomes.some((outcome) => checkStatusOf(outcome) === 'failed');
   return Math.max(isWrong ? ExitCode.wrongResult : ExitCode.success, ...codes) as ExitCode;

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { readTrace } from '../../../src/observe/trace/read-trace.ts';
@@ -207,9 +207,15 @@ describe('a disk that fails', () => {
       expectPlainFailure(run(['exec', '--', program]), 2, 'TMPDIR');
     });
 
-    it('does not stop a plugin', () => {
-      expect(run(['new', 'replacement', 'free/mine']).status).to.equal(0);
-      expect(existsSync(folder.path('free/mine/config.yaml'))).to.equal(true);
+    it('does not stop a plugin, whose translation an installed gcnsim would cache there', () => {
+      for (const name of ['dist', 'configs', 'proto', 'samples/plugins', 'package.json'])
+        cpSync(packagePath(name), folder.path(`installed/gcnsim/${name}`), { recursive: true });
+      symlinkSync(packagePath('node_modules'), folder.path('installed/node_modules'));
+      const { status, stderr } = inShell(
+        'TMPDIR=/proc "$1" installed/gcnsim/dist/cli.js new replacement free/mine',
+        [],
+      );
+      expect(status, stderr).to.equal(0);
     });
   });
 });
