@@ -1,3 +1,4 @@
+import { channel } from 'node:diagnostics_channel';
 import type { Pipeline } from '../engine/timer.ts';
 import type { ReadyDispatch } from '../execution/device-work.ts';
 import type { QueueDispatch } from '../execution/hardware-queue.ts';
@@ -8,6 +9,7 @@ import { BusyClock } from './long-runs/busy-clock.ts';
 import { KernelSelection } from './long-runs/kernel-selection.ts';
 import { LaunchSampler, type Sample } from './long-runs/launch-sampler.ts';
 import { fastForwards } from './long-runs/options.ts';
+import { MANY_LAUNCHES, MANY_LAUNCHES_CHANNEL } from './many-launches.ts';
 import { describeOccupancy } from './module.ts';
 import type { Platform } from './platform.ts';
 import type { PreparedLaunch } from './prepare-launch.ts';
@@ -76,7 +78,7 @@ export class KernelRunner {
     const earlierParts = this.partsLeft.get(prepared) ?? 0;
     if (part.workGroups) this.partsLeft.set(prepared, earlierParts + 1);
     if (earlierParts > 0) return;
-    this.launched++;
+    if (++this.launched === MANY_LAUNCHES) channel(MANY_LAUNCHES_CHANNEL).publish(undefined);
     this.platform.options.instructionProfile?.addKernel(
       prepared.kernel,
       context.device.id,

@@ -1,4 +1,6 @@
+import { subscribe } from 'node:diagnostics_channel';
 import { setFlagsFromString } from 'node:v8';
+import { MANY_LAUNCHES_CHANNEL } from '../../runtime/many-launches.ts';
 
 /** These hold for the whole process, so only the command line sets them, and never the library. */
 export function tuneV8(): void {
@@ -13,6 +15,8 @@ export function tuneV8(): void {
   setFlagsFromString('--no-allocation-site-pretenuring');
   // Waking the collector's helper threads costs more than they save.
   setFlagsFromString('--no-parallel-scavenge');
+  // V8 lets the heap grow to four times what is live before it collects. A short run is the faster for that.
+  subscribe(MANY_LAUNCHES_CHANNEL, () => setFlagsFromString('--heap-growing-percent=40'));
   // By default V8 spends a fifth of a short run on optimising what only start-up needs. Later versions lack the flag.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
 }
