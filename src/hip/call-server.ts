@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { DeviceBuffer, HostProcess, PrintSource } from '../runtime/api.ts';
+import type { PollPacer } from '../runtime/poll-pacer.ts';
 import { dispatch } from './dispatch.ts';
 import { HipProcess } from './process.ts';
 import { HipThread } from './thread.ts';
@@ -20,7 +21,10 @@ export class CallServer {
   private leftBehind: DeviceBuffer[] = [];
   private printed: Record<PrintSource['channel'], string> = { stdout: '', stderr: '' };
 
-  constructor(private readonly host: HostProcess) {
+  constructor(
+    private readonly host: HostProcess,
+    private readonly pacePoll: PollPacer,
+  ) {
     this.failure = new Promise((_, reject) => (this.fail = reject));
   }
 
@@ -71,7 +75,13 @@ export class CallServer {
   private greet(socket: Socket, thread: HipThread, hello: number[]): HipProcess {
     const [pid, isHelper, malloc, mmap, munmap, end, forkedFrom] = hello;
     const entry = this.processes.get(pid) ?? {
-      process: new HipProcess(this.host, pid, { malloc, mmap, munmap, end }, this.processes.get(forkedFrom)?.process),
+      process: new HipProcess(
+        this.host,
+        this.pacePoll,
+        pid,
+        { malloc, mmap, munmap, end },
+        this.processes.get(forkedFrom)?.process,
+      ),
       threads: 0,
     };
     this.processes.set(pid, entry);

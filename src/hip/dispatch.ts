@@ -39,7 +39,7 @@ export async function dispatch(
   const plainName = name.replace(/_spt$/, '');
   const startNs = host.nowNs;
   try {
-    process.notePoll(polls.test(name));
+    process.pacePoll(polls.test(name));
     if (!Object.hasOwn(hipFunctions, plainName)) fail('NotSupported', 'gcnsim does not have this function');
     return (await hipFunctions[plainName](new Call(process, thread, words, plainName !== name))) ?? Status.Success;
   } catch (error) {

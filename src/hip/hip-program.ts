@@ -1,12 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { InputError } from '../engine/errors.ts';
+import { makeTemporaryFolder } from '../output-file.ts';
 import type { HostProcess, PrintSource } from '../runtime/api.ts';
+import { createPollPacer, type PollPacer } from '../runtime/poll-pacer.ts';
 import { LIBRARY_NAME } from './build-library.ts';
 import { CallServer } from './call-server.ts';
 
@@ -16,8 +17,6 @@ export interface HipProgramOptions {
   /** From `buildLibrary`. */
   readonly library: string;
   readonly hostClock: 'simulated' | 'real';
-  /** It gets no input, and its output is dropped. */
-  readonly silent?: boolean;
 }
 
 export interface ProgramEnd {
@@ -40,44 +39,58 @@ export class HipProgram {
     this.server?.print(text, channel);
   }
 
-  kill(signal: NodeJS.Signals): void {
-    this.child?.kill(signal);
+  /** Asks it to end, and soon insists. */
+  stop(): void {
+    this.child?.kill('SIGTERM');
+    setTimeout(() => this.child?.kill('SIGKILL'), GRACE_MS).unref();
   }
 
   /** Rejects, once the program has ended too, if the simulation fails. */
-  async run(host: HostProcess): Promise<ProgramEnd> {
+  async run(host: HostProcess, pacePoll: PollPacer = createPollPacer(host)): Promise<ProgramEnd> {
     // Only its owner can enter the folder, so only this user's processes can connect.
-    const folder = mkdtempSync(join(tmpdir(), 'gcnsim-'));
-    const server = (this.server = new CallServer(host));
+    const folder = makeTemporaryFolder();
+    const abandon = (): void => {
+      this.child?.kill('SIGKILL');
+      rmSync(folder, { recursive: true, force: true });
+    };
+    // A second Ctrl-C ends the simulator at once.
+    process.on('exit', abandon);
+    const server = (this.server = new CallServer(host, pacePoll));
     const listener = createServer((socket) => server.accept(socket));
     try {
       const socketPath = join(folder, 'hip');
       if (/[ :]/.test(folder) || Buffer.byteLength(socketPath) > LONGEST_SOCKET_PATH_BYTES) {
         throw new InputError(`exec cannot work in ${folder}. Set TMPDIR to a short path with no space or colon.`);
       }
-      await once(listener.listen(socketPath), 'listening');
+      try {
+        for (const name of [LIBRARY_NAME, 'libamdhip64.so']) symlinkSync(this.options.library, join(folder, name));
+        await once(listener.listen(socketPath), 'listening');
+      } catch (cause) {
+        throw new InputError(
+          `exec cannot work in ${folder} (${(cause as Error).message}). Set TMPDIR to another folder.`,
+          { cause },
+        );
+      }
       const exit = this.start(folder, socketPath);
       return await Promise.race([exit, server.failure]).catch(async (error: unknown) => {
         await Promise.race([server.endProcesses(), delay(GRACE_MS, undefined, { ref: false })]);
-        this.kill('SIGKILL');
+        this.child?.kill('SIGKILL');
         await exit;
         throw error;
       });
     } finally {
       const { standardOutput = '', standardError = '' } = server.close();
-      if (!this.options.silent) {
-        process.stdout.write(standardOutput);
-        process.stderr.write(standardError);
-      }
+      if (standardOutput) process.stdout.write(standardOutput);
+      if (standardError) process.stderr.write(standardError);
       listener.close();
-      rmSync(folder, { recursive: true, force: true });
+      process.off('exit', abandon);
+      abandon();
     }
   }
 
   private async start(folder: string, socketPath: string): Promise<ProgramEnd> {
-    const { path, args, library, hostClock, silent } = this.options;
+    const { path, args, hostClock } = this.options;
     // Preloading wins over an RPATH, and puts the clocks before libc's. The search path serves dlopen.
-    for (const name of [LIBRARY_NAME, 'libamdhip64.so']) symlinkSync(library, join(folder, name));
     const { LD_PRELOAD, LD_LIBRARY_PATH } = process.env;
     const env = {
       ...process.env,
@@ -86,7 +99,7 @@ export class HipProgram {
       GCNSIM_HIP_SOCKET: socketPath,
       GCNSIM_REAL_CLOCK: hostClock === 'real' ? '1' : undefined,
     };
-    this.child = spawn(path, args, { env, stdio: silent ? 'ignore' : 'inherit' });
+    this.child = spawn(path, args, { env, stdio: 'inherit' });
     try {
       const [code, signal] = (await once(this.child, 'exit')) as [ProgramEnd['code'], ProgramEnd['signal']];
       return { code, signal };

@@ -1,4 +1,5 @@
 import type { DeviceBuffer, HostProcess, ModuleKernel, Stream, StreamEvent } from '../runtime/api.ts';
+import type { PollPacer } from '../runtime/poll-pacer.ts';
 import { Allocations } from './allocations.ts';
 import { FatBinaries, type LoadedModule } from './fat-binaries.ts';
 import { Handles } from './handles.ts';
@@ -23,10 +24,6 @@ export interface HipEvent {
   recorded?: StreamEvent;
 }
 
-/** A call that only asks whether something has happened yet lasts at least this share of the wait so far. */
-const POLL_BACK_OFF = 1 / 256;
-/** Unbounded, a few thousand readings of a clock would take hours. */
-const LONGEST_POLL_NS = 100_000;
 /** A program that has made no call for this long, with a callback outstanding, is taken to wait for it. */
 const CALLBACK_PATIENCE_MS = 1000;
 
@@ -51,12 +48,12 @@ export class HipProcess {
   /** The streams of the callbacks that have not run yet. */
   readonly awaitedCallbacks: Set<{ readonly stream: Stream }> = new Set();
   private readonly strings: Map<string, number> = new Map();
-  private pollingSinceNs: number | undefined;
   private launchCount: number = 0;
   private patience: NodeJS.Timeout | undefined;
 
   constructor(
     readonly host: HostProcess,
+    readonly pacePoll: PollPacer,
     pid: number,
     readonly program: ProgramFunctions,
     forkedFrom?: HipProcess,
@@ -73,14 +70,6 @@ export class HipProcess {
     const result = await work;
     if (result !== false) this.allocations.pull();
     return result;
-  }
-
-  /** Without this, a loop that polls for a second would take twenty million calls. */
-  notePoll(isPoll: boolean): void {
-    const { host } = this;
-    this.pollingSinceNs = isPoll ? (this.pollingSinceNs ?? host.nowNs) : undefined;
-    if (this.pollingSinceNs === undefined) return;
-    host.spend(Math.min((host.nowNs - this.pollingSinceNs) * POLL_BACK_OFF, LONGEST_POLL_NS));
   }
 
   /** Now and then lets the GPUs reach the host's clock, or a program that only launches would meet no limit. */

@@ -18,6 +18,6 @@ export interface Job extends HostProgram<CheckResult> {
   readonly verdict?: string;
   /** Takes what its kernels print, which otherwise goes straight out. */
   readonly onPrint?: SimulationOptions['onPrint'];
-  /** The same work, for a job that has output files. */
+  /** The same work again with no effect on the user's files, for a job that has any. */
   readonly withoutOutputs?: HostProgram<CheckResult>;
 }

@@ -5,10 +5,14 @@ import { InputError } from '../../engine/errors.ts';
 import { buildLibrary } from '../../hip/build-library.ts';
 import { HipProgram, type HipProgramOptions } from '../../hip/hip-program.ts';
 import { targetsOfProgram } from '../../hip/program-targets.ts';
+import { Recorder } from '../../jobs/replay/recorder.ts';
+import { Recording } from '../../jobs/replay/recording.ts';
+import { replay, Unreplayable } from '../../jobs/replay/replay.ts';
 import type { HostProcess } from '../../runtime/api.ts';
 import type { CheckResult } from '../../runtime/workload/run-workload.ts';
 import { findProgram } from '../../toolchain/programs.ts';
 import { ExitCode, Interruption } from '../exit-code.ts';
+import { STOP_SIGNALS } from '../watchdog.ts';
 import type { Job } from './job.ts';
 import { runJobs } from './run-jobs.ts';
 import type { RunOptions } from './run-options.ts';
@@ -16,6 +20,7 @@ import type { RunOptions } from './run-options.ts';
 const SEPARATOR = ':::';
 /** What a shell adds to the number of the signal that ended a program. */
 const SIGNALLED = 128;
+const UNCHECKED: CheckResult = { status: 'none', mismatches: [] };
 
 function splitCommands(words: readonly string[]): string[][] {
   const commands: string[][] = [[]];
@@ -44,16 +49,21 @@ class ProgramJob implements Job {
   private readonly program: HipProgram;
 
   constructor(
-    private readonly options: HipProgramOptions,
+    options: HipProgramOptions,
     readonly targets: Job['targets'],
+    /** Takes its calls, if its time alone is wanted. */
+    private readonly recording: Recording | undefined,
   ) {
     this.name = basename(options.path);
-    this.inputFiles = [options.path];
+    this.inputFiles = [
+      options.path,
+      ...options.args.flatMap((word) => [word, word.slice(word.indexOf('=') + 1)]).filter(existsSync),
+    ];
     this.program = new HipProgram(options);
   }
 
-  get withoutOutputs(): Job {
-    return new ProgramJob({ ...this.options, silent: true }, this.targets);
+  get withoutOutputs(): Job['withoutOutputs'] {
+    return { name: this.name, run: (host) => this.replayAlone(host) };
   }
 
   get verdict(): string {
@@ -63,19 +73,34 @@ class ProgramJob implements Job {
   readonly onPrint: NonNullable<Job['onPrint']> = (text, { channel }) => this.program.print(text, channel);
 
   async run(host: HostProcess): Promise<CheckResult> {
-    const stop = (): void => this.program.kill('SIGTERM');
-    process.on('SIGTERM', stop).on('SIGINT', stop);
-    const { code, signal } = await this.program
-      .run(host)
-      .finally(() => process.off('SIGTERM', stop).off('SIGINT', stop));
+    const stop = (): void => this.program.stop();
+    for (const signal of STOP_SIGNALS) process.on(signal, stop);
+    const recorder = this.recording && new Recorder(host, this.recording);
+    const { code, signal } = await this.program.run(recorder?.host ?? host, recorder?.pacePoll).finally(() => {
+      for (const each of STOP_SIGNALS) process.off(each, stop);
+    });
     // Throws if the simulation was stopped first, which is then the reason to give.
-    host.spend(0);
+    (recorder?.host ?? host).spend(0);
     if (signal) {
       const exitCode = (SIGNALLED + constants.signals[signal]) as ExitCode;
       throw new Interruption(exitCode, `${this.name} was ended by ${signal}. The figures are those up to then.`);
     }
     this.exitCode = code!;
-    return { status: 'none', mismatches: [] };
+    return UNCHECKED;
+  }
+
+  private async replayAlone(host: HostProcess): Promise<CheckResult> {
+    try {
+      await replay(this.recording!, host);
+      return UNCHECKED;
+    } catch (error) {
+      if (!(error instanceof Unreplayable)) throw error;
+      // Unlike an InputError, this leaves the report of the shared run and the other programs' figures.
+      throw new Interruption(
+        ExitCode.badInput,
+        `--slowdown cannot replay ${this.name}, because ${error.message}. For its time alone, exec it by itself.`,
+      );
+    }
   }
 }
 
@@ -98,6 +123,7 @@ export async function runPrograms(
       new ProgramJob(
         { path, args, library, hostClock },
         await targetsOfProgram(path, args, options.config === undefined),
+        options.slowdown && commands.length > 1 ? new Recording() : undefined,
       ),
     );
   }
