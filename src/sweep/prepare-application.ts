@@ -104,7 +104,7 @@ export async function prepareApplication(given: Application, preparation: Prepar
     code.compilerFlags && (await compile({ source: code.file, target, flags: code.compilerFlags })).bytes;
   const codeHash = compiled && fingerprint(compiled);
   const application = { ...given, compiledCode: codeHash && folder.path('snapshot', `${codeHash}.hsaco`) };
-  if (compiled) folder.write(application.compiledCode!, compiled);
+  if (compiled) folder.write(application.compiledCode!, 'the compiled code', compiled);
   const facts = [given.name, Object.values(inputs), codeHash];
   return { application, fingerprint: fingerprint(facts), inputs, bufferBytes: await tryOut(application, config) };
 }

@@ -2,7 +2,8 @@ import { formatCount, formatCounted, formatDuration } from '../observe/format.ts
 import { drawChart } from '../observe/report/html/chart.ts';
 import { htmlDocument } from '../observe/report/html/document.ts';
 import { markup, note, section, table, type Markup } from '../observe/report/html/markup.ts';
-import { geometricMean, speedUps, timeOf, type Axis, type Row } from './speed-ups.ts';
+import { geometricMean, speedUps, timeOf, warningsOf, type Axis, type Row } from './speed-ups.ts';
+import { hasFailed } from './summary.ts';
 
 const MEAN = 'geometric mean';
 const MOST_BARS = 400;
@@ -68,16 +69,24 @@ async function speedUpSection(rows: readonly Row[], axes: readonly Axis[], axis:
   );
 }
 
+function describeTime(row: Row): string | undefined {
+  const time = timeOf(row);
+  if (!time) return row.result?.status === 'ok' ? `none: ${row.result.time?.description}` : undefined;
+  const qualifier = time.kind === 'sampled' ? 'an estimate' : time.description;
+  return formatDuration(time.ns!) + (time.kind === 'timed' ? '' : `, ${qualifier}`);
+}
+
 function rowsSection(id: string, title: string, rows: readonly Row[], axes: readonly Axis[]): Markup | undefined {
   if (rows.length === 0) return undefined;
+  const warnings = warningsOf(rows, axes);
   const cells = rows.slice(0, MOST_ROWS).map((row) => {
-    const { status = 'pending', cause } = row.result ?? {};
-    const ns = timeOf(row);
+    const status = row.result?.status ?? 'pending';
+    const cause = warnings.get(row)?.join(' ') ?? row.result?.cause;
     return [
       row.workload,
       ...axes.map((axis) => axis.valueOf(row)),
       cause ? `${status}: ${cause}` : status,
-      ns !== undefined && formatDuration(ns) + (row.result!.isEstimated ? ', an estimate' : ''),
+      describeTime(row),
     ];
   });
   const header = ['Workload', ...axes.map(({ name }) => name), 'Status', 'Time'];
@@ -91,15 +100,16 @@ function rowsSection(id: string, title: string, rows: readonly Row[], axes: read
 
 export async function resultsToHtml(title: string, rows: readonly Row[], axes: readonly Axis[]): Promise<string> {
   const succeeded = rows.filter(({ result }) => result?.status === 'ok');
-  const others = rows.filter(({ result }) => result?.status !== 'ok');
+  const others = [...rows.filter(hasFailed), ...rows.filter(({ result }) => !result)];
   const charts = [];
   for (const axis of axes) charts.push(await speedUpSection(rows, axes, axis));
   return htmlDocument(
     title,
     markup`<h1>${title}</h1>${note(`${formatCount(succeeded.length)} of ${formatCounted(rows.length, 'point')} succeeded.`)}`,
-    rows.some(({ result }) => result?.isEstimated) && note('Times and speed-ups are estimates from sampled launches.'),
-    charts,
+    rows.some(({ result }) => result?.time?.sampling) &&
+      note('Times and speed-ups are estimates from sampled launches.'),
     rowsSection('failures', 'Points without a result', others, axes),
+    charts,
     rowsSection('times', 'Simulated times', succeeded, axes),
   );
 }

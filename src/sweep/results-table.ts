@@ -1,29 +1,32 @@
 import { stringify } from 'csv-stringify/sync';
-import { speedUps, type Axis, type Row } from './speed-ups.ts';
+import { axesOfTable, speedUps, warningsOf, type Axis, type Row } from './speed-ups.ts';
 
 /** Nothing in it depends on the machine or on the executor. */
 export function resultsToCsv(rows: readonly Row[], axes: readonly Axis[]): string {
   const variedKeys = Object.keys(rows[0].varied);
   const statNames = [...new Set(rows.flatMap(({ result }) => Object.keys(result?.stats ?? {})))];
-  // With variants, each is set against the baseline at the same values. Without, each combination against the first.
-  const speedUpOf = speedUps(rows, axes, axes[0]?.name === 'variant' ? [axes[0]] : axes);
-  const anyIsEstimated = rows.some(({ result }) => result?.isEstimated);
+  const speedUpOf = speedUps(rows, axes, axesOfTable(axes));
+  const warnings = warningsOf(rows, axes);
+  const anyIsEstimated = rows.some(({ result }) => result?.time?.sampling);
+  const anyIsShortened = rows.some(({ result }) => result?.time && result.time.kind !== 'timed');
   const records = rows.map((row) => {
     const { workload, variant, varied, key, result } = row;
-    const { status = 'pending', simulatedNs, instructions, cause, stats } = result ?? {};
+    const { status = 'pending', simulatedNs, time, instructions, cause, stats } = result ?? {};
     const figures = statNames.map((name) => stats?.[name]);
     return [
       workload,
       variant,
       ...Object.values(varied),
       status,
-      simulatedNs,
+      // The functional clock only counts instructions.
+      time?.kind === 'functional' || time?.fastForwarded ? undefined : simulatedNs,
       speedUpOf.get(row),
-      ...(anyIsEstimated ? [result?.isEstimated ? 'yes' : 'no'] : []),
+      ...(anyIsEstimated ? [time?.sampling ? 'yes' : 'no'] : []),
       instructions,
       ...figures,
+      ...(anyIsShortened ? [time?.description] : []),
       `runs/${key}`,
-      cause,
+      warnings.get(row)?.join(' ') ?? cause,
     ];
   });
   // A statistic may be named as a parameter is, and one name must not stand for two columns.
@@ -38,6 +41,7 @@ export function resultsToCsv(rows: readonly Row[], axes: readonly Axis[]): strin
     ...(anyIsEstimated ? ['estimated'] : []),
     'instructions',
     ...statColumns,
+    ...(anyIsShortened ? ['timing'] : []),
     'run',
     'cause',
   ];

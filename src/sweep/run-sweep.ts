@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { abortOnSignals, ExitCode, type Interruption } from '../cli/exit-code.ts';
+import { outliveReaders } from '../cli/standard-streams.ts';
 import { printable } from '../code-object/printable.ts';
 import { InputError } from '../engine/errors.ts';
 import { formatCount, formatCounted } from '../observe/format.ts';
@@ -12,11 +13,12 @@ import { resultsToHtml } from './results-page.ts';
 import { resultsToCsv } from './results-table.ts';
 import { SlurmExecutor, type SlurmOptions } from './slurm/slurm-executor.ts';
 import { axesOf, type Row } from './speed-ups.ts';
+import { hasFailed, listProblems, tally } from './summary.ts';
 import type { RunLimits } from './supervise.ts';
 import { readSweep, type Sweep } from './sweep-file.ts';
 import { SweepFolder, type Result } from './sweep-folder.ts';
 
-const MOST_FAILURES_LISTED = 10;
+const MOST_WRITE_FAILURES_LISTED = 10;
 /** Each takes some tens of milliseconds to check. */
 const CONFIGS_WORTH_A_NOTICE = 100;
 
@@ -56,9 +58,9 @@ async function executeMissing(
   };
   const runs = [...labels.keys()].filter((run) => !isDone(run));
   for (const { key, task, config } of runs.filter((run) => !executor.underWay.has(run.key))) {
-    folder.forgetResult(key);
     folder.writeConfig(key, config);
-    folder.writeRecord(folder.runPath(key, 'task.json'), task);
+    folder.writeRecord(folder.runPath(key, 'task.json'), "the run's task", task);
+    folder.forgetResult(key);
   }
   console.error(
     `${formatCounted(points.length, 'point')}: ${formatCount(runs.length)} to run, ${formatCount(labels.size - runs.length)} reused.`,
@@ -67,25 +69,25 @@ async function executeMissing(
   await executor.execute({ folder, runs, limits, stop, runEnded: (...ended) => progress.runEnded(...ended) });
 }
 
-async function writeResults(sweep: Sweep, points: readonly Point[], folder: SweepFolder): Promise<Row[]> {
+/** Writes the table and the page, and prints the summary. */
+async function conclude(sweep: Sweep, points: readonly Point[], folder: SweepFolder, out: string): Promise<ExitCode> {
   const rows = points.map(({ run: { key }, ...point }): Row => ({ key, result: folder.readResult(key), ...point }));
   const axes = axesOf(rows, sweep.baseline);
-  folder.write(folder.path('results.csv'), resultsToCsv(rows, axes));
-  folder.write(folder.path('results.html'), await resultsToHtml(basename(sweep.file), rows, axes));
-  return rows;
-}
+  const write = (name: string, contents: string): string[] =>
+    folder.tryWriting(() => folder.write(folder.path(name), 'the results', contents)) ? [join(out, name)] : [];
+  const written = [
+    ...write('results.csv', resultsToCsv(rows, axes)),
+    ...write('results.html', await resultsToHtml(basename(sweep.file), rows, axes)),
+  ];
+  // The last are those of the table and the page.
+  for (const message of folder.writeFailures.slice(-MOST_WRITE_FAILURES_LISTED)) console.error(message);
+  for (const line of listProblems(rows, axes, (row) => labelOf(row, sweep))) console.error(line);
+  console.log(`${tally(rows)}.${written.length > 0 ? ` See ${written.join(' and ')}.` : ''}`);
 
-function summarise(sweep: Sweep, rows: readonly Row[], out: string): ExitCode {
-  const counts = new Map<string, number>();
-  for (const { result: { status = 'pending' } = {} } of rows) counts.set(status, (counts.get(status) ?? 0) + 1);
-  const failures = rows.filter(({ result }) => result && result.status !== 'ok');
-  for (const row of rows.filter(({ result }) => result?.cause !== undefined).slice(0, MOST_FAILURES_LISTED)) {
-    console.error(`${labelOf(row, sweep)}: ${row.result!.status}. ${printable(row.result!.cause!)}`);
-  }
-  const tally = Array.from(counts, ([status, count]) => `${formatCount(count)} ${status}`).join(', ');
-  console.log(`${tally}. See ${join(out, 'results.csv')} and ${join(out, 'results.html')}.`);
+  const failures = rows.filter(hasFailed).map(({ result }) => result!.status);
+  if (folder.writeFailures.length > 0 || failures.includes('write-failed')) return ExitCode.outputFailed;
   if (failures.length === 0) return ExitCode.success;
-  const areAllWrong = failures.every(({ result }) => result!.status === 'wrong-result' || result!.status === 'failed');
+  const areAllWrong = failures.every((status) => status === 'wrong-result' || status === 'failed');
   return areAllWrong ? ExitCode.wrongResult : ExitCode.simulationFailed;
 }
 
@@ -102,8 +104,9 @@ export async function runSweep(file: string, options: SweepOptions): Promise<Exi
     const points = await planSweep(sweep, folder);
     const stop = new AbortController();
     abortOnSignals(stop);
+    outliveReaders();
     await executeMissing(sweep, points, folder, options, stop.signal);
-    const exitCode = summarise(sweep, await writeResults(sweep, points, folder), options.out);
+    const exitCode = await conclude(sweep, points, folder, options.out);
     if (!stop.signal.aborted) return exitCode;
     console.error('Interrupted. The same command goes on from here.');
     return (stop.signal.reason as Interruption).exitCode;

@@ -7,9 +7,6 @@ import { SweepFolder, type Task } from './sweep-folder.ts';
 
 /** The process that simulates one run. It ends as `gcnsim run` or `gcnsim exec` would. */
 export async function simulateTask(root: string, key: string): Promise<number> {
-  // Its supervisor made it the leader of a process group, and may be killed without warning.
-  process.on('disconnect', () => process.kill(-process.pid, 'SIGKILL'));
-  process.channel?.unref();
   const folder = new SweepFolder(root);
   const task = folder.readRecord<Task>(folder.runPath(key, 'task.json'));
   if (!task) throw new InputError(`${root} has no run ${key}. Start the sweep again.`);

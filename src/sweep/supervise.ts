@@ -1,14 +1,15 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync, realpathSync } from 'node:fs';
+import { closeSync, realpathSync } from 'node:fs';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { ExitCode } from '../cli/exit-code.ts';
-import type { Report } from '../observe/report/report.ts';
-import { timingWarningOf } from '../observe/report/timing-warning.ts';
-import type { Result, SweepFolder } from './sweep-folder.ts';
+import { InputError } from '../engine/errors.ts';
+import { endSession, killGroup, spawnGuarded } from './guarded-process.ts';
+import { openPipes, RunLog, type Pipe } from './run-log.ts';
+import type { Result, SweepFolder, Task } from './sweep-folder.ts';
+import { figuresOf, judge } from './verdict.ts';
 
 /** How long a run that is told to stop gets to write its report. */
 const GRACE_MS = 3000;
-const MAX_CAUSE_LENGTH = 400;
 
 export interface RunLimits {
   readonly timeoutSeconds?: number;
@@ -16,49 +17,52 @@ export interface RunLimits {
   readonly description: string;
 }
 
+interface RunEnd {
+  readonly code: number | null;
+  readonly signal: string | null;
+  readonly hasTimedOut: boolean;
+  /** Its end. */
+  readonly log: string;
+  /** Why the log or the output is not whole. */
+  readonly writeFailure: string | undefined;
+}
+
 /** The words that start this gcnsim. */
 export function ownCommand(): string[] {
   return [process.execPath, ...process.execArgv, realpathSync(process.argv[1])];
 }
 
-export function briefly(text: string): string {
-  const line = text.trim().replace(/\s+/g, ' ');
-  return line.length > MAX_CAUSE_LENGTH ? `${line.slice(0, MAX_CAUSE_LENGTH)}...` : line;
-}
+async function runToEnd(folder: SweepFolder, key: string, limits: RunLimits, stop: AbortSignal): Promise<RunEnd> {
+  const task = folder.readRecord<Task>(folder.runPath(key, 'task.json'));
+  const hasPrograms = task?.applications.some(({ kind }) => kind === 'exec');
+  const pipes: Pipe[] | undefined = hasPrograms ? openPipes(2) : undefined;
+  const command = [...ownCommand(), 'sweep-run', folder.root, key];
+  const child = spawnGuarded(command, pipes?.map(({ writer }) => writer) ?? ['pipe', 'pipe']);
+  for (const { writer } of pipes ?? []) closeSync(writer);
+  await once(child, 'spawn');
+  const output = new RunLog(pipes?.[0].reader ?? child.stdout!, folder.runPath(key, 'output.txt'), "the run's output");
+  const log = new RunLog(pipes?.[1].reader ?? child.stderr!, folder.runPath(key, 'log.txt'), "the run's log");
 
-/** A run leads a process group, with the programs that it starts. */
-function killGroup(leader: number): void {
-  try {
-    process.kill(-leader, 'SIGKILL');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-  }
-}
+  const timers: NodeJS.Timeout[] = [];
+  const end = (): void => {
+    child.kill('SIGTERM');
+    timers.push(setTimeout(() => child.kill('SIGKILL'), GRACE_MS));
+  };
+  const { timeoutSeconds } = limits;
+  const timeout = timeoutSeconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(1000 * timeoutSeconds));
+  for (const cause of [stop, timeout]) cause?.addEventListener('abort', end);
+  const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
+  const hasTimedOut = timeout?.aborted ?? false;
+  for (const cause of [stop, timeout]) cause?.removeEventListener('abort', end);
+  timers.forEach(clearTimeout);
+  if (hasPrograms) await endSession(child);
+  else killGroup(child);
 
-/** What the run said after its summary, or without one. */
-function lastWords(log: string): string {
-  return log.split(/^(?:Check .*|\d[\d,]* s: .* simulated, .*)\n/m).at(-1)!;
-}
-
-function judge(
-  code: number | null,
-  signal: string | null,
-  report: Report | undefined,
-  log: string,
-): Pick<Result, 'status' | 'cause'> {
-  if (signal)
-    return { status: 'crashed', cause: `Ended by ${signal}${signal === 'SIGKILL' ? ', as for want of memory' : ''}.` };
-  if (code === ExitCode.success) {
-    const warning = report && timingWarningOf(report);
-    return { status: 'ok', cause: warning && `WARNING: ${warning}.` };
-  }
-  if (report?.processes.some(({ check }) => check === 'failed') && code === ExitCode.wrongResult) {
-    return { status: 'wrong-result', cause: briefly(/FAILED: (.*)/.exec(log)![1]) };
-  }
-  const words = briefly(lastWords(log));
-  if (report && !report.partial && !words) return { status: 'failed', cause: `The program exited with ${code}.` };
-  if (code === ExitCode.badInput) return { status: 'bad-input', cause: words };
-  return { status: code === ExitCode.simulationFailed ? 'fault' : 'crashed', cause: words || `Exit code ${code}.` };
+  // A daemon that a program has started may hold the pipes for ever. One more turn reads what is in them.
+  await Promise.race([Promise.all([output.ended, log.ended]), delay(GRACE_MS, undefined, { ref: false })]);
+  await nextTurn();
+  for (const each of [output, log]) each.close();
+  return { code, signal, hasTimedOut, log: log.tail, writeFailure: output.failure ?? log.failure };
 }
 
 /** Simulates one run in a process of its own, so that no failure reaches another. Undefined if `stop` ended it. */
@@ -68,58 +72,25 @@ export async function superviseRun(
   limits: RunLimits,
   stop: AbortSignal,
 ): Promise<Result | undefined> {
-  const [program, ...args] = ownCommand();
-  const [output, log] = ['output.txt', 'log.txt'].map((name) => openSync(folder.runPath(key, name), 'w'));
   const startMs = performance.now();
-  const child = spawn(program, [...args, 'sweep-run', folder.root, key], {
-    stdio: ['ignore', output, log, 'ipc'],
-    detached: true,
+  const end = await runToEnd(folder, key, limits, stop).catch((error: unknown) => {
+    if (error instanceof InputError) return error;
+    throw error;
   });
-  for (const descriptor of [output, log]) closeSync(descriptor);
-
-  const timers: NodeJS.Timeout[] = [];
-  const end = (): void => {
-    child.kill('SIGTERM');
-    timers.push(setTimeout(() => killGroup(child.pid!), GRACE_MS));
-  };
-  const { timeoutSeconds } = limits;
-  const timeout = timeoutSeconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(1000 * timeoutSeconds));
-  for (const cause of [stop, timeout]) cause?.addEventListener('abort', end);
-  const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
-  for (const cause of [stop, timeout]) cause?.removeEventListener('abort', end);
-  timers.forEach(clearTimeout);
-  killGroup(child.pid!);
-
-  if (stop.aborted && code !== ExitCode.success) return undefined;
   const common = { limits: limits.description, wallSeconds: (performance.now() - startMs) / 1000 };
-  if (timeout?.aborted && code !== ExitCode.success) {
-    return { status: 'timeout', cause: `It took more than ${timeoutSeconds} s.`, ...common };
+  if (end instanceof InputError) return { status: 'bad-input', cause: end.message, ...common };
+  const { code, signal, hasTimedOut, log, writeFailure } = end;
+  if (stop.aborted && code !== ExitCode.success) return undefined;
+  if (writeFailure) return { status: 'write-failed', cause: writeFailure, ...common };
+  if (hasTimedOut && code !== ExitCode.success) {
+    return { status: 'timeout', cause: `It took more than ${limits.timeoutSeconds} s.`, ...common };
   }
   const report = folder.readReport(key);
-  const verdict = judge(code, signal, report, readFileSync(folder.runPath(key, 'log.txt'), 'utf8'));
   return {
-    ...verdict,
+    ...judge(code, signal, report, log),
     ...common,
     peakMemoryBytes: report?.host.peakMemoryBytes,
+    reportBytes: report && folder.reportBytes(key),
     ...(report && !report.partial && figuresOf(report)),
-  };
-}
-
-function figuresOf(report: Report): Partial<Result> {
-  const { mode, estimated, simulatedNs, instructions, stats, sharing, measurement, fastForward } = report;
-  const extras = {
-    ...(sharing && Object.fromEntries(Object.entries(sharing).map(([name, value]) => [`sharing.${name}`, value]))),
-    ...(measurement && {
-      'measurement.ns': measurement.timedNs,
-      'measurement.ipc': measurement.ipc,
-    }),
-    ...(fastForward && { 'fastForward.timedNs': fastForward.timedNs }),
-  };
-  return {
-    simulatedNs,
-    instructions,
-    stats: { ...extras, ...stats },
-    ...(mode === 'functional' && { isFunctional: true }),
-    ...(estimated && { isEstimated: true }),
   };
 }

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { InputError } from '../engine/errors.ts';
-import { makeFolder } from '../output-file.ts';
-import type { Report, Stats } from '../observe/report/report.ts';
+import { InputError, OutputError } from '../engine/errors.ts';
+import { readStoredReport, type StoredReport } from '../observe/report/read-report.ts';
+import type { Stats } from '../observe/report/report.ts';
+import { timeBasisOf, type TimeBasis } from '../observe/report/time-basis.ts';
+import { describeWriteFailure, makeFolder, writeAtomicallySync, type Contents } from '../output-file.ts';
 import type { Application } from './read-workloads.ts';
 
 const FORMAT_VERSION = 1;
@@ -23,7 +24,16 @@ export interface Task {
 export type StandaloneConfig = Record<string, unknown> & { readonly plugins?: readonly string[] };
 
 type Status =
-  'ok' | 'wrong-result' | 'failed' | 'fault' | 'bad-input' | 'timeout' | 'out-of-memory' | 'crashed' | 'lost';
+  | 'ok'
+  | 'wrong-result'
+  | 'failed'
+  | 'fault'
+  | 'bad-input'
+  | 'timeout'
+  | 'out-of-memory'
+  | 'write-failed'
+  | 'crashed'
+  | 'lost';
 
 export interface Result {
   readonly status: Status;
@@ -35,18 +45,18 @@ export interface Result {
   readonly simulatedNs?: number;
   readonly instructions?: number;
   readonly stats?: Stats;
-  /** A functional run's clock only counts instructions, and gives no speed-up. */
-  readonly isFunctional?: true;
-  /** Sampling has made its time an estimate. */
-  readonly isEstimated?: true;
+  /** Which time it offers for a speed-up. Release 0.1.0 did not store this. */
+  readonly time?: TimeBasis;
+  /** The length of its report.json, by which one that was cut short later is known. */
+  readonly reportBytes?: number;
   readonly wallSeconds?: number;
   readonly peakMemoryBytes?: number;
 }
 
 /** Undefined if it is missing or damaged. */
-function readJson<Contents>(file: string): Contents | undefined {
+function readJson<Value>(file: string): Value | undefined {
   try {
-    return JSON.parse(readFileSync(file, 'utf8')) as Contents;
+    return JSON.parse(readFileSync(file, 'utf8')) as Value;
   } catch {
     return undefined;
   }
@@ -55,6 +65,9 @@ function readJson<Contents>(file: string): Contents | undefined {
 /** The folder that `--out` names. Each run has a folder in it, named by the fingerprint of all that it depends on. */
 export class SweepFolder {
   readonly root: string;
+  /** The messages of the writes that failed in `tryWriting`. */
+  readonly writeFailures: string[] = [];
+  private readonly unsavedResults: Map<string, Result> = new Map();
 
   constructor(root: string) {
     this.root = resolve(root);
@@ -68,44 +81,73 @@ export class SweepFolder {
     return this.path('runs', key, file);
   }
 
-  /** The file appears whole or not at all. */
-  write(file: string, contents: string | Uint8Array): void {
+  /** The file appears whole, or this throws an OutputError and the old one stays. */
+  write(file: string, what: string, contents: Contents): void {
     try {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileAtomic.sync(file, contents as string | Buffer, { fsync: false });
+      makeFolder(dirname(file));
     } catch (cause) {
-      throw this.cannotWrite(cause);
+      throw new OutputError(describeWriteFailure(file, what, cause), { cause });
+    }
+    writeAtomicallySync(file, what, contents);
+  }
+
+  writeRecord(file: string, what: string, record: object): void {
+    this.write(file, what, `${JSON.stringify({ formatVersion: FORMAT_VERSION, ...record }, undefined, 2)}\n`);
+  }
+
+  /** For a write whose failure must not stop the others. It joins `writeFailures`. */
+  tryWriting(write: () => void): boolean {
+    try {
+      write();
+      return true;
+    } catch (error) {
+      if (!(error instanceof OutputError)) throw error;
+      this.writeFailures.push(error.message);
+      return false;
     }
   }
 
-  writeRecord(file: string, record: object): void {
-    this.write(file, `${JSON.stringify({ formatVersion: FORMAT_VERSION, ...record }, undefined, 2)}\n`);
-  }
-
   /** Undefined if it is missing, damaged or of another version, so that it is made again. */
-  readRecord<Contents>(file: string): Contents | undefined {
-    const record = readJson<Contents & { formatVersion?: number }>(file);
+  readRecord<Value>(file: string): Value | undefined {
+    const record = readJson<Value & { formatVersion?: number }>(file);
     return record?.formatVersion === FORMAT_VERSION ? record : undefined;
   }
 
-  readReport(key: string): Report | undefined {
-    return readJson<Report>(this.runPath(key, 'report.json'));
+  /** Undefined if it is missing or damaged. */
+  readReport(key: string): StoredReport | undefined {
+    try {
+      return readStoredReport(this.runPath(key, 'report.json'));
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+
+  reportBytes(key: string): number | undefined {
+    return statSync(this.runPath(key, 'report.json'), { throwIfNoEntry: false })?.size;
   }
 
   /** Its plugins go by relative paths, so that it still works when the folder has been copied elsewhere. */
   writeConfig(key: string, config: StandaloneConfig): void {
     const file = this.runPath(key, 'config.json');
     const plugins = config.plugins?.map((plugin) => relative(dirname(file), plugin));
-    this.write(file, `${JSON.stringify({ ...config, plugins }, undefined, 2)}\n`);
+    this.write(file, "the run's config", `${JSON.stringify({ ...config, plugins }, undefined, 2)}\n`);
   }
 
+  /** Undefined also if its report is no longer whole. */
   readResult(key: string): Result | undefined {
-    const result = this.readRecord<Result>(this.runPath(key, 'result.json'));
-    return result?.status === 'ok' && !existsSync(this.runPath(key, 'report.json')) ? undefined : result;
+    const result = this.unsavedResults.get(key) ?? this.readRecord<Result>(this.runPath(key, 'result.json'));
+    if (result?.reportBytes !== undefined) return result.reportBytes === this.reportBytes(key) ? result : undefined;
+    if (result?.status !== 'ok') return result;
+    // It is of release 0.1.0, which took a run with half a report for a good one.
+    const report = this.readReport(key);
+    return report && { ...result, time: timeBasisOf(report) };
   }
 
+  /** One that cannot be written still reaches this command's table. */
   writeResult(key: string, result: Result): void {
-    this.writeRecord(this.runPath(key, 'result.json'), result);
+    const write = (): void => this.writeRecord(this.runPath(key, 'result.json'), "the run's result", result);
+    if (!this.tryWriting(write)) this.unsavedResults.set(key, result);
   }
 
   forgetResult(key: string): void {
@@ -121,16 +163,15 @@ export class SweepFolder {
       if (holder !== process.pid && isSweeping(holder)) {
         throw new InputError(`${this.root}: process ${holder} is running a sweep here. Wait for it, or stop it.`);
       }
-      writeFileSync(file, String(process.pid));
+      this.write(file, "the sweep's lock", String(process.pid));
     } catch (cause) {
-      throw cause instanceof InputError ? cause : this.cannotWrite(cause);
+      if (cause instanceof InputError) throw cause;
+      const reason = (cause as Error).message;
+      throw new InputError(`${this.root}: cannot write the sweep's files (${reason}). Choose another --out.`, {
+        cause,
+      });
     }
     return () => rmSync(file, { force: true });
-  }
-
-  private cannotWrite(cause: unknown): InputError {
-    const reason = (cause as Error).message;
-    return new InputError(`${this.root}: cannot write the sweep's files (${reason}). Choose another --out.`, { cause });
   }
 }
 

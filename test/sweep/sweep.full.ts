@@ -119,7 +119,10 @@ variants: { stock: {}, '<b>slow': { clock: 500MHz } }`,
 
   it('gives no speed-up from the functional clock', () => {
     sweep('untimed', 'workloads: [./good.yaml]\nvary: { clock: [1GHz, 2GHz] }\nflags: --mode functional');
-    expect(rowsOf('untimed').map(({ status, speedUp }) => status + speedUp)).to.deep.equal(['ok', 'ok']);
+    expect(rowsOf('untimed').map(({ status, speedUp, simulatedNs }) => status + speedUp + simulatedNs)).to.deep.equal([
+      'ok',
+      'ok',
+    ]);
   });
 
   it('warns of a run in which nothing was timed', () => {

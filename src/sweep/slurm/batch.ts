@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { ExitCode } from '../../cli/exit-code.ts';
-import { InputError } from '../../engine/errors.ts';
+import { InputError, OutputError } from '../../engine/errors.ts';
 import { superviseRun, type RunLimits } from '../supervise.ts';
 import type { SweepFolder } from '../sweep-folder.ts';
+import type { Site } from './site.ts';
 
 /** One job array. Its file is written before it is submitted, so no job can go unrecorded. */
 export interface Batch {
@@ -12,6 +13,8 @@ export interface Batch {
   /** By array index. */
   readonly keys: readonly string[];
   readonly limits: RunLimits;
+  /** Release 0.1.0 did not store this. */
+  readonly site?: Site;
 }
 
 export function batchFile(folder: SweepFolder, name: string): string {
@@ -36,5 +39,6 @@ export async function runArrayTask(folder: SweepFolder, name: string, stop: Abor
   // Slurm signals the run and its supervisor alike when it ends a task, and only Slurm knows why.
   if (!result || stop.aborted) return ExitCode.terminated;
   if (!earlier) folder.writeResult(key, result);
+  if (folder.writeFailures.length > 0) throw new OutputError(folder.writeFailures[0]);
   return result.status === 'ok' ? ExitCode.success : ExitCode.simulationFailed;
 }

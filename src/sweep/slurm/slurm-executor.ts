@@ -1,13 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { InputError } from '../../engine/errors.ts';
 import { formatCounted } from '../../observe/format.ts';
+import { groupBy } from '../../observe/report/group-by.ts';
 import type { Execution, Executor } from '../executor.ts';
 import type { Run } from '../plan.ts';
-import { briefly, ownCommand } from '../supervise.ts';
+import { ownCommand } from '../supervise.ts';
 import type { Result, SweepFolder } from '../sweep-folder.ts';
+import { briefly } from '../verdict.ts';
 import { batchFile, readBatches, type Batch } from './batch.ts';
 import { maxArrayTasks, queryTasks, submit, type TaskState } from './commands.ts';
+import { checkSbatchOptions, clusterOption, requestedSite, type Site } from './site.ts';
 
 /** Everything reaches it as an argument, so nothing of the user's is ever read as shell code. */
 const JOB_SCRIPT = '#!/bin/sh\nexec "$@"\n';
@@ -25,17 +29,26 @@ export interface SlurmOptions {
   readonly wait: boolean;
 }
 
+interface SubmittedJob {
+  readonly jobId: string;
+  readonly clusters: Site['clusters'];
+}
+
 /** Submits runs as job arrays. All its state is in the folder and in Slurm, so any later command can take over. */
 export class SlurmExecutor implements Executor {
   readonly underWay: ReadonlySet<string>;
   private batches: Batch[];
   private readonly submissions: Map<string, number> = new Map();
-  private lastNotice: string = '';
+  private readonly notices: Set<string> = new Set();
+  /** Where this command submits. */
+  private readonly site: Site;
 
   constructor(
     private readonly folder: SweepFolder,
     private readonly options: SlurmOptions,
   ) {
+    checkSbatchOptions(options.sbatch ?? []);
+    this.site = requestedSite(options.sbatch ?? []);
     this.batches = readBatches(folder);
     this.underWay = new Set(this.batches.flatMap(({ keys }) => keys));
   }
@@ -44,13 +57,21 @@ export class SlurmExecutor implements Executor {
     const { stop } = execution;
     const open = new Map(execution.runs.map((run) => [run.key, run]));
     const startMs = performance.now();
-    let failedQueries: number | undefined;
+    let failedQueries = 0;
     while (!stop.aborted) {
-      const states = await queryTasks(this.batches.map(({ name }) => name)).catch((error: unknown) => {
-        // A controller that has stopped answering has not lost the tasks.
-        if (failedQueries === undefined || ++failedQueries > MOST_FAILED_QUERIES) throw error;
+      const states = await this.queryBatches().catch((error: unknown) => {
+        if (error instanceof InputError) return error;
+        throw error;
       });
-      if (states) {
+      if (stop.aborted) break;
+      if (states instanceof InputError) {
+        // A controller that does not answer has not lost the tasks, and their results still arrive.
+        this.collect(execution, open, 1, () => undefined);
+        if (open.size > 0 && (++failedQueries > MOST_FAILED_QUERIES || !this.options.wait)) {
+          throw new InputError(`${states.message}\nNothing was submitted again. Give the same command later.`);
+        }
+        if (open.size > 0) this.notify(`${briefly(states.message)} (asking again)`);
+      } else {
         failedQueries = 0;
         await this.advance(execution, open, states);
       }
@@ -62,7 +83,9 @@ export class SlurmExecutor implements Executor {
       await delay(waitMs, undefined, { signal: stop }).catch(() => {});
     }
     if (open.size === 0 || this.batches.length === 0) return;
-    const cancel = this.batches.map(({ name }) => `scancel --name=${name}`).join('; ');
+    const cancel = this.batches
+      .map((batch) => ['scancel', ...clusterOption(this.siteOf(batch)), `--name=${batch.name}`].join(' '))
+      .join('; ');
     console.error(`The jobs go on. Give the same command again to collect them, or cancel them with: ${cancel}`);
   }
 
@@ -81,15 +104,10 @@ export class SlurmExecutor implements Executor {
     const live = tasks.filter(({ task }) => task && !task.isFinal);
     const liveKeys = new Set(live.map(({ key }) => key));
     const latest = new Map(tasks.map((each) => [each.key, each]));
-    for (const [key, run] of open) {
+    this.collect(execution, open, atOnce, (key) => {
       const ended = liveKeys.has(key) ? undefined : latest.get(key);
-      const written = folder.readResult(key);
-      const result = written ?? (ended && this.explainEnd(ended.batch, ended.index, ended.task));
-      if (!result) continue;
-      if (!written) folder.writeResult(key, result);
-      open.delete(key);
-      execution.runEnded(run, result, atOnce);
-    }
+      return ended && this.explainEnd(ended.batch, ended.index, ended.task);
+    });
 
     // A batch is forgotten once nothing that is open depends on it.
     const needed = new Set(
@@ -98,13 +116,42 @@ export class SlurmExecutor implements Executor {
     for (const { name } of this.batches.filter((batch) => !needed.has(batch))) rmSync(batchFile(folder, name));
     this.batches = [...needed];
     const lost = [...open.keys()].filter((key) => !liveKeys.has(key));
-    if (lost.length > 0)
-      await this.submitRuns(
-        lost,
-        execution,
-        active.map(({ jobId }) => jobId),
-      );
-    else if (open.size > 0 && active.every(({ state }) => state === 'PENDING')) this.notePending(active);
+    const jobs = live.map(({ batch, task }) => ({ jobId: task!.jobId, clusters: this.siteOf(batch).clusters }));
+    if (lost.length > 0) await this.submitRuns(lost, execution, jobs);
+    else if (open.size > 0 && active.every(({ state }) => state === 'PENDING')) {
+      // Some reasons, such as PartitionTimeLimit, last for ever.
+      this.notify(`Waiting in the queue: ${[...new Set(active.map(({ reason }) => reason))].sort().join(', ')}.`);
+    }
+  }
+
+  /** Closes the runs that have a result, or for which `explain` gives one. */
+  private collect(
+    execution: Execution,
+    open: Map<string, Run>,
+    atOnce: number,
+    explain: (key: string) => Result | undefined,
+  ): void {
+    for (const [key, run] of open) {
+      const written = this.folder.readResult(key);
+      const result = written ?? explain(key);
+      if (!result) continue;
+      if (!written) this.folder.writeResult(key, result);
+      open.delete(key);
+      execution.runEnded(run, result, atOnce);
+    }
+  }
+
+  private siteOf(batch: Batch): Site {
+    return batch.site ?? this.site;
+  }
+
+  private async queryBatches(): Promise<Map<string, TaskState>> {
+    const states = new Map<string, TaskState>();
+    for (const batches of groupBy(this.batches, (batch) => JSON.stringify(this.siteOf(batch))).values()) {
+      const names = batches.map(({ name }) => name);
+      for (const [task, state] of await queryTasks(this.siteOf(batches[0]), names)) states.set(task, state);
+    }
+    return states;
   }
 
   /** For a task that has ended without a result. Undefined if it is to be submitted again. */
@@ -125,17 +172,24 @@ export class SlurmExecutor implements Executor {
   private async submitRuns(
     keys: readonly string[],
     { limits }: Execution,
-    activeJobs: readonly string[],
+    activeJobs: readonly SubmittedJob[],
   ): Promise<void> {
     const { folder } = this;
     const { jobs, partition, time, memory, sbatch = [] } = this.options;
-    const size = await maxArrayTasks();
+    const size = await maxArrayTasks(this.site);
     const script = folder.path('slurm', 'task.sh');
-    folder.write(script, JOB_SCRIPT);
-    let earlierJobs = [...new Set(activeJobs)];
+    folder.write(script, 'the job script', JOB_SCRIPT);
+    // A limit on one array's tasks holds for the sweep only if its arrays take turns, and so share a cluster.
+    const allowed: readonly Site['clusters'][] = this.site.clusters?.split(',') ?? [undefined];
+    let earlier = activeJobs.filter(
+      ({ clusters }) => allowed.includes(clusters) || (clusters && allowed.includes('all')),
+    );
     for (let first = 0; first < keys.length; first += size) {
-      const batch = { name: `gcnsim-${randomBytes(5).toString('hex')}`, keys: keys.slice(first, first + size), limits };
-      folder.writeRecord(batchFile(folder, batch.name), batch);
+      const awaited = jobs === undefined ? [] : earlier.filter(({ clusters }) => clusters === earlier[0].clusters);
+      const name = `gcnsim-${randomBytes(5).toString('hex')}`;
+      const batch = { name, keys: keys.slice(first, first + size), limits, site: this.site };
+      const record = (): void => folder.writeRecord(batchFile(folder, name), 'the list of tasks', batch);
+      record();
       const args = [
         `--job-name=${batch.name}`,
         `--array=0-${batch.keys.length - 1}${jobs === undefined ? '' : `%${jobs}`}`,
@@ -143,24 +197,26 @@ export class SlurmExecutor implements Executor {
         `--output=${folder.path('slurm').replaceAll('%', '%%')}/%x_%a.log`,
         '--ntasks=1',
         '--export=ALL',
-        // A limit on one array's tasks holds for the sweep only if its arrays take turns.
-        jobs !== undefined && earlierJobs.length > 0 && `--dependency=afterany:${earlierJobs.join(':')}`,
+        awaited.length > 0 && `--dependency=afterany:${[...new Set(awaited.map(({ jobId }) => jobId))].join(':')}`,
         partition !== undefined && `--partition=${partition}`,
         time !== undefined && `--time=${time}`,
         memory !== undefined && `--mem=${Math.ceil(memory / 2 ** 20)}M`,
       ].filter((argument) => argument !== false);
-      const jobId = await submit([...args, ...sbatch, script, ...ownCommand(), 'sweep-task', folder.root, batch.name]);
-      earlierJobs = [jobId];
+      const command = [script, ...ownCommand(), 'sweep-task', folder.root, name];
+      const { jobId, cluster } = await submit([...args, ...sbatch, ...clusterOption(awaited[0] ?? {}), ...command]);
+      if (cluster !== undefined && cluster !== batch.site.clusters) {
+        batch.site = { ...batch.site, clusters: cluster };
+        folder.tryWriting(record);
+      }
+      earlier = [{ jobId, clusters: batch.site.clusters }];
       this.batches.push(batch);
       for (const key of batch.keys) this.submissions.set(key, (this.submissions.get(key) ?? 0) + 1);
       console.error(`Submitted ${formatCounted(batch.keys.length, 'run')} as job ${jobId}.`);
     }
   }
 
-  /** Some reasons, such as PartitionTimeLimit, last for ever. */
-  private notePending(active: readonly TaskState[]): void {
-    const notice = `Waiting in the queue: ${[...new Set(active.map(({ reason }) => reason))].join(', ')}.`;
-    if (notice !== this.lastNotice) console.error(notice);
-    this.lastNotice = notice;
+  private notify(notice: string): void {
+    if (!this.notices.has(notice)) console.error(notice);
+    this.notices.add(notice);
   }
 }
