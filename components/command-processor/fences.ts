@@ -14,10 +14,15 @@ interface Fence {
   readonly onDone: () => void;
 }
 
+/** It carries its fence, since V8 moves all that passes through a busy Map to the old generation. */
+class FenceRequest extends MaintenanceRequest {
+  fence: Fence | undefined = undefined;
+}
+
 /** Sends a fence to every cache, and waits for all their answers. Several can be under way. */
 export class Fences {
   private readonly outbox: Outbox<MaintenanceRequest, MaintenanceDone>;
-  private readonly pending: Map<MaintenanceRequest, Fence> = new Map();
+  private unanswered: number = 0;
 
   constructor(
     private readonly caches: Port<MaintenanceRequest, MaintenanceDone>,
@@ -25,8 +30,8 @@ export class Fences {
   ) {
     this.outbox = new Outbox(caches);
     caches.messages.subscribe(({ request }) => {
-      const fence = this.pending.get(request)!;
-      this.pending.delete(request);
+      const fence = (request as FenceRequest).fence!;
+      this.unanswered--;
       if (--fence.unanswered === 0) fence.onDone();
     });
   }
@@ -37,13 +42,14 @@ export class Fences {
     this.counters[type].add();
     const fence = { unanswered: connections.length, onDone };
     for (const connection of connections) {
-      const request = new MaintenanceRequest(type, scope, cause);
-      this.pending.set(request, fence);
+      const request = new FenceRequest(type, scope, cause);
+      request.fence = fence;
+      this.unanswered++;
       this.outbox.send(request, 1, connection);
     }
   }
 
   *waitingFor(): Iterable<string> {
-    if (this.pending.size > 0) yield `${this.pending.size} answers from caches to a fence`;
+    if (this.unanswered > 0) yield `${this.unanswered} answers from caches to a fence`;
   }
 }
