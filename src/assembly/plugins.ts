@@ -1,3 +1,4 @@
+import { rmdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,6 +10,7 @@ import { readRegularFile } from '../input-file.ts';
 // oxlint-disable-next-line import/no-cycle -- This file is loaded on demand, long after the host API.
 import * as hostApi from '../index.ts';
 import type { InstructionDefinition } from '../isa/extension.ts';
+import { makeTemporaryFolder } from '../output-file.ts';
 import { packagePath } from '../package-root.ts';
 import type { Layer } from './layers.ts';
 import type { Registry } from './registry.ts';
@@ -17,11 +19,21 @@ import type { SourceValue } from './source.ts';
 /** Libraries that a plugin may import without installing them. */
 const LENT_LIBRARIES = ['rxjs', 'zod'];
 
+/** jiti caches its translations there, and would try for ever to make its folder in a place such as /proc. */
+function hasTemporaryFolder(): boolean {
+  try {
+    rmdirSync(makeTemporaryFolder());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Runs users' .ts and .js files, giving them the copy of gcnsim that is running, whatever is installed beside them. */
 export class ModuleLoader {
-  private readonly jiti: Jiti;
+  private jiti: Jiti;
   /** Not Node's own cache, so that two simulations share no state and an edited plugin is read again. */
-  private readonly cache: ModuleCache = {};
+  private cache: ModuleCache = {};
 
   /** `modules` can be imported as well. */
   constructor(modules: Readonly<Record<string, unknown>> = {}) {
@@ -30,6 +42,7 @@ export class ModuleLoader {
       alias: Object.fromEntries(LENT_LIBRARIES.map((name) => [name, dirname(locate(`${name}/package.json`))])),
       virtualModules: { gcnsim: hostApi, 'gcnsim/component': componentApi, ...modules },
       moduleCache: false,
+      fsCache: hasTemporaryFolder(),
       interopDefault: false,
     });
   }
@@ -45,10 +58,19 @@ export class ModuleLoader {
   /** Synchronous, since jiti hands asynchronous imports of JavaScript to Node, which knows nothing of the above. */
   load(filename: string): unknown {
     const { cache, jiti } = this;
-    return (
-      cache[filename]?.exports ??
-      jiti.evalModule(readRegularFile(filename).toString(), { filename, cache, forceTranspile: true })
-    );
+    try {
+      return (
+        cache[filename]?.exports ??
+        jiti.evalModule(readRegularFile(filename).toString(), { filename, cache, forceTranspile: true })
+      );
+    } catch (error) {
+      const isDiskFull = /^(ENOSPC|EDQUOT|EFBIG)$/.test((error as NodeJS.ErrnoException | null)?.code ?? '');
+      if (!isDiskFull || !jiti.options.fsCache) throw error;
+      // A plugin can do without the cache of its translation.
+      this.jiti = createJiti(packagePath('package.json'), { ...jiti.options, fsCache: false });
+      this.cache = {};
+      return this.load(filename);
+    }
   }
 }
 
