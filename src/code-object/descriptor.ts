@@ -45,12 +45,13 @@ function readCommonFields(header: Binary, target: Target, enableBits: number, ow
     throw damaged(header.origin, `${header.name} enables ${neededSgprs} user SGPRs, but counts only ${userSgprCount}`);
   }
   const [floatMode, dx10Clamp, ieee] = [bits(rsrc1, 12, 8), bits(rsrc1, 21, 1), bits(rsrc1, 23, 1)];
+  const exceptionEnables = bits(rsrc2, 24, 7);
   const fp16Overflow = target.generation >= 9 ? bits(rsrc1, 26, 1) : 0;
   return {
     ...own,
     vgprs: (bits(rsrc1, 0, 6) + 1) * target.vgprGranule,
     sgprs: (bits(rsrc1, 6, 4) + 1) * 8,
-    mode: floatMode | (dx10Clamp << 8) | (ieee << 9) | (fp16Overflow << 23),
+    mode: floatMode | (dx10Clamp << 8) | (ieee << 9) | (exceptionEnables << 12) | (fp16Overflow << 23),
     userSgprs: enabled.map(([name]) => name),
     userSgprCount,
     workGroupIdSgprs: [bits(rsrc2, 7, 1) === 1, bits(rsrc2, 8, 1) === 1, bits(rsrc2, 9, 1) === 1],

@@ -3,7 +3,7 @@ import type { Access, Scope } from './ordering.ts';
 
 /** Memory is shadowed in lines this short, so that scattered accesses cost little more than dense ones. */
 const LINE_DWORDS = 8;
-const PAGE_DWORDS = 1024;
+const PAGE_DWORDS = 256;
 const LINES_PER_PAGE = PAGE_DWORDS / LINE_DWORDS;
 /** The most entries that a Map takes. */
 const MOST_LINES = 2 ** 24;

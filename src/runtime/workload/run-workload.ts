@@ -14,12 +14,16 @@ export interface CheckResult {
   readonly outputErrors?: readonly unknown[];
 }
 
+/** A source is compiled again for each run of it, as with --slowdown. */
+const printedWarnings = new Set<string>();
+
 async function loadCode({ file, compilerFlags }: WorkloadCode, host: HostProcess): Promise<Module> {
   const target = targetOf(host);
   if (compilerFlags === undefined) return host.loadModule(file);
   const { compile } = await import('../../toolchain/compile.ts');
   const { bytes, warnings } = await compile({ source: file, target, flags: compilerFlags });
-  process.stderr.write(warnings);
+  if (!printedWarnings.has(warnings)) process.stderr.write(warnings);
+  printedWarnings.add(warnings);
   return host.loadModule(bytes);
 }
 
