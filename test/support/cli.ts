@@ -1,14 +1,28 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
 import { packagePath } from '../../src/package-root.ts';
 import { bundle } from '../../src/packaging/bundle.ts';
 
+const CLI = packagePath('dist', 'cli.js');
+const SOURCE_FOLDERS = ['src', 'components', 'samples'];
+const SETTINGS = ['package.json', 'package-lock.json', 'tsconfig.json'];
+
+/** The bundler writes cli.js last. Folders count too, since they change when a file is removed. */
+function bundleIsCurrent() {
+  const bundledMs = statSync(CLI, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const sources = SOURCE_FOLDERS.flatMap((folder) =>
+    ['', ...readdirSync(packagePath(folder), { recursive: true, encoding: 'utf8' })].map((name) => `${folder}/${name}`),
+  );
+  return [...SETTINGS, ...sources].every((name) => statSync(packagePath(name)).ctimeMs < bundledMs);
+}
+
 let bundled = false;
 
-/** The built command line, bundled afresh once per test run. It starts much faster than the sources do. */
+/** The built command line, bundled afresh if a source has changed. It starts much faster than the sources do. */
 export function cliPath() {
-  if (!bundled) bundle();
+  if (!bundled && !bundleIsCurrent()) bundle();
   bundled = true;
-  return packagePath('dist', 'cli.js');
+  return CLI;
 }
 
 /** Runs `gcnsim ARGS` to its end. */
