@@ -2,12 +2,16 @@ import { existsSync, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, extname, join } from 'node:path';
+import { packagePath } from '../../src/package-root.ts';
 import { findClang } from '../../src/toolchain/clang.ts';
 import { compile, languageOf, type CompileOptions } from '../../src/toolchain/compile.ts';
 import { findDeviceLibraries } from '../../src/toolchain/device-libraries.ts';
 import { cached } from './cache.ts';
 
 export type BuildOptions = Omit<CompileOptions, 'source' | 'output'>;
+
+/** `compile` adds flags of its own, so a change to it outdates the cache. */
+const driverText = readFileSync(packagePath('src', 'toolchain', 'compile.ts'), 'utf8');
 
 /** The text of a source and of the files beside it that it includes. */
 export function sourceTexts(path: string, seen = new Set<string>()): string[] {
@@ -24,7 +28,7 @@ export async function compileFile(source: string, options: BuildOptions): Promis
   const clang = await findClang(compiler);
   const needsLibraries = languageOf(source) !== 'assembly' && !flags.includes('-nogpulib');
   const libraries = needsLibraries && findDeviceLibraries(clang, target.split(':')[0]);
-  const tools = [clang.versionText, libraries];
+  const tools = [clang.versionText, libraries, driverText];
   const key = [sourceTexts(source), extname(source), target, flags, codeObjectVersion, relocatable, tools];
   return cached(key, '.hsaco', async (path) =>
     writeFile(path, (await compile({ ...options, source, compiler })).bytes),
