@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { transform } from 'esbuild';
 
 const ROOT = new URL('../../', import.meta.url);
+const TESTS = new URL('test/', ROOT);
 const tsconfigRaw = readFileSync(new URL('tsconfig.json', ROOT), 'utf8');
 const { paths } = JSON.parse(tsconfigRaw.replaceAll(/^\s*\/\/.*/gm, '')).compilerOptions;
 
@@ -14,12 +15,13 @@ export function resolve(specifier, context, next) {
 }
 
 export async function load(url, context, next) {
-  if (!new URL(url).pathname.endsWith('.ts')) return next(url, context);
+  if (!/\.m?ts$/.test(new URL(url).pathname)) return next(url, context);
   const sourcefile = fileURLToPath(url);
   const { code } = await transform(readFileSync(sourcefile), {
     loader: 'ts',
     target: `node${process.versions.node}`,
-    tsconfigRaw,
+    // tsconfig.json does not include the tests.
+    tsconfigRaw: url.startsWith(TESTS.href) ? undefined : tsconfigRaw,
     sourcefile,
     sourcemap: 'inline',
     sourcesContent: false,
