@@ -25,7 +25,12 @@ describe('a disk that fails', () => {
   /** "$@" is the command. */
   const inShell = (script, args, launcher = ['bash']) => {
     const words = [...launcher.slice(1), '-c', script, 'bash', process.execPath, cliPath(), ...args];
-    return spawnSync(launcher[0], words, { cwd: folder.path(), encoding: 'utf8', timeout: 50_000 });
+    return spawnSync(launcher[0], words, {
+      cwd: folder.path(),
+      encoding: 'utf8',
+      timeout: 50_000,
+      killSignal: 'SIGKILL',
+    });
   };
   const expectPlainFailure = ({ status, stderr }, code, ...parts) => {
     expect(status, stderr).to.equal(code);
@@ -208,14 +213,15 @@ describe('a disk that fails', () => {
     });
 
     it('does not stop a plugin, whose translation an installed gcnsim would cache there', () => {
+      expect(gcnsim(['new', 'replacement', 'free/mine'], { cwd: folder.path() }).status).to.equal(0);
       for (const name of ['dist', 'configs', 'proto', 'samples/plugins', 'package.json'])
         cpSync(packagePath(name), folder.path(`installed/gcnsim/${name}`), { recursive: true });
       symlinkSync(packagePath('node_modules'), folder.path('installed/node_modules'));
-      const { status, stderr } = inShell(
-        'TMPDIR=/proc "$1" installed/gcnsim/dist/cli.js new replacement free/mine',
-        [],
-      );
-      expect(status, stderr).to.equal(0);
+      for (const fault of ['export TMPDIR=/proc', 'export TMPDIR=$PWD/full; ulimit -f 0']) {
+        const show = 'exec "$1" installed/gcnsim/dist/cli.js config show free/mine/config.yaml';
+        const { status, stderr } = inShell(`${fault}; ${show}`, []);
+        expect(status, stderr).to.equal(0);
+      }
     });
   });
 });

@@ -1,10 +1,13 @@
 import { spawnSync, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
+import { packagePath } from '../../../src/package-root.ts';
 import { cliPath, startGcnsim } from '../../support/cli.ts';
+import { buildHip } from '../../support/hip-executable.ts';
 import { requireTool } from '../../support/tools.ts';
 import { saxpyFolder } from './saxpy-folder.ts';
 
@@ -46,8 +49,8 @@ describe('a signal', () => {
     return [...run, '--config', `${name}.yaml`, '--report', 'r.json'];
   }
 
-  async function start(args) {
-    const child = startGcnsim(args, { cwd: folder.path() });
+  async function start(args, env = process.env) {
+    const child = startGcnsim(args, { cwd: folder.path(), env });
     children.push(child);
     const ended = Promise.all([once(child, 'exit'), text(child.stderr)]);
     await once(child.stdout, 'data');
@@ -100,5 +103,19 @@ describe('a signal', () => {
     runs[1].child.kill('SIGHUP');
     const ends = await Promise.all(runs.map(({ ended }) => ended));
     expect(ends.map(({ signal }) => signal)).to.deep.equal(['SIGTERM', 'SIGHUP']);
+  });
+
+  it('that ends exec by force takes the program with it, and its temporary folder', async function () {
+    const program = await buildHip(this, packagePath('test', 'packaging', 'answer.hip'), ['gfx803']);
+    // The shell ignores signals, and has no connection to the simulator that could tell it of the end.
+    const script = `trap '' INT TERM HUP; "$0"; while :; do sleep 0.1; done`;
+    const args = argsWith('hosted', FOREVER, ['exec', '--set', 'cu.count=4']);
+    const TMPDIR = dirname(folder.write('temporary/other', ''));
+    const env = { ...process.env, TMPDIR, XDG_CACHE_HOME: packagePath('.cache') };
+    const { child, ended } = await start([...args, '--', 'sh', '-c', script, program], env);
+    for (const _ of [1, 2]) await delay(500).then(() => child.kill('SIGINT'));
+    // Standard error closes only once every process that shares it has ended.
+    expect((await ended).signal).to.equal('SIGINT');
+    expect(readdirSync(TMPDIR).filter((name) => name.startsWith('gcnsim'))).to.be.empty;
   });
 });
