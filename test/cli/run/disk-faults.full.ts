@@ -72,7 +72,7 @@ describe('a disk that fails', () => {
     'a.json': (name) => report(name).partial === false,
     'b.csv': (name) => text(name).includes('saxpy') && text(name).endsWith('\n'),
     'c.html': (name) => text(name).includes('</html>'),
-    'd.pb': (name) => [...readTrace(folder.path(name), expect.fail)].length > 0,
+    'd.pb': (name) => [...readTrace(folder.path(name), () => expect.fail(name))].length > 0,
     'e.jsonl': (name) => text(name).endsWith('{"complete":true}\n'),
     'f.pftrace': (name) => text(name).includes('Read'),
     'g.txt': (name) => text(name).includes('s_endpgm'),
