@@ -19,7 +19,7 @@ describe("a sweep's view of Slurm's queue", () => {
 
   /** One command, as with --no-wait. Returns what it printed. */
   async function command({ sbatch = [], ...variables }: Record<string, any> = {}) {
-    const [{ env }, { error }, lines] = [process, console, []];
+    const [env, error, lines] = [process.env, console.error.bind(console), []];
     process.env = { ...mocks, ...variables };
     console.error = (line) => lines.push(line);
     try {

@@ -93,7 +93,9 @@ const launchesFromModule =
   (isExtended: boolean): HipFunction =>
   async (call) => {
     const [kernel, stream] = [await kernelAt(call, 0), call.stream(8)];
-    const [size, workgroup] = [1, 4].map((first) => [0, 1, 2].map((axis) => call.unsigned(first + axis)));
+    const [size, block] = [1, 4].map((first) => [0, 1, 2].map((axis) => call.unsigned(first + axis)));
+    // As ROCm does, so that a small grid is one whole block.
+    const workgroup = isExtended ? block.map((items, axis) => Math.min(items, size[axis])) : block;
     const argumentBytes = call.word(10)
       ? packedArguments(call, call.word(10))
       : gatherArguments(call, kernel, call.word(9));

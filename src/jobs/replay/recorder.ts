@@ -80,8 +80,14 @@ export class Recorder {
     return proxy;
   }
 
+  /** Undefined for plain data, which may hold proxies in turn. */
+  private unwrap(object: object): object | undefined {
+    const isPlain = Array.isArray(object) || Object.getPrototypeOf(object) === Object.prototype;
+    return this.originals.get(object) ?? (isPlain ? undefined : object);
+  }
+
   private call(target: object, method: string, given: readonly unknown[]): unknown {
-    const args = given.map((value) => this.originals.get(value as object) ?? value);
+    const args = mapObjects(given, (object) => this.unwrap(object)) as unknown[];
     const invoke = (): unknown => (target as Methods)[method](...args);
     if (method === 'view') return this.view(target as DeviceBuffer);
     if (LOOK_UPS.includes(method)) {
@@ -109,7 +115,7 @@ export class Recorder {
     const waits = WAITS.includes(method);
     if (waits) this.isWaiting = true;
     return result
-      .finally(() => void (waits && (this.isWaiting = false)))
+      .finally(() => (this.isWaiting &&= !waits))
       .then((value: unknown) => this.finish(step, target, args, value), fail);
   }
 
@@ -125,8 +131,7 @@ export class Recorder {
     return { kind: 'call', target: this.handleOf(target)!, method, args: stored };
   }
 
-  private handleOf(given: object): Handle | undefined {
-    const object = this.originals.get(given) ?? given;
+  private handleOf(object: object): Handle | undefined {
     if (object instanceof RuntimeBuffer) return handleOfBuffer(object);
     if (this.ids.has(object))
       return { is: typeof object === 'function' ? 'callback' : 'object', id: this.ids.get(object)! };
