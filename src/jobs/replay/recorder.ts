@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { readCodeObjectFile } from '../../code-object/read.ts';
 import type { DeviceBuffer, HostProcess, Module, Stream } from '../../runtime/api.ts';
@@ -125,7 +126,8 @@ export class Recorder {
         const array = value as TypedArray;
         return { is: 'destination', id: this.nextId++, type: elementTypeOf(array), length: array.length };
       }
-      const contents = method === 'loadModule' && typeof value === 'string' ? contentsOfModule(value) : value;
+      const namesCode = method === 'loadModule' && (typeof value === 'string' || value instanceof URL);
+      const contents = namesCode ? contentsOfModule(value) : value;
       return mapObjects(contents, (object) => this.handleOf(object));
     });
     return { kind: 'call', target: this.handleOf(target)!, method, args: stored };
@@ -233,7 +235,8 @@ function handleOfBuffer({ address, sizeBytes, type }: DeviceBuffer): BufferHandl
 }
 
 /** The program may delete the file, as one that compiles its kernels does. One that is unreadable fails again. */
-function contentsOfModule(file: string): Uint8Array | string {
+function contentsOfModule(source: string | URL): Uint8Array | string {
+  const file = source instanceof URL ? fileURLToPath(source) : source;
   try {
     return readCodeObjectFile(file);
   } catch {
