@@ -97,6 +97,14 @@ export function onForcedStop(tidyUp: (signal: StopSignal) => void): void {
   });
 }
 
+/** Making this many inputs can hold the main thread for seconds, before any timer could start the watchdog. */
+const MANY_ELEMENTS = 2 ** 25;
+
+export function watchIfLarge(elements: number): void {
+  // Without listeners, a signal ends the process at once.
+  if (elements >= MANY_ELEMENTS && process.listenerCount('SIGINT') > 0) startWatchdog();
+}
+
 /** Await it before a user's code runs, which unlike gcnsim's may never return. */
 export async function watchPlugins(): Promise<void> {
   Atomics.store(flags, Flag.hasPlugins, 1);

@@ -5,6 +5,7 @@ import type { HostProcess, HostProgram, SimulationOptions } from '../../runtime/
 import { createSimulation } from '../../runtime/simulation.ts';
 import { targetOf } from '../../runtime/workload/target.ts';
 import { abortOnSignals } from '../exit-code.ts';
+import { watchIfLarge } from '../watchdog.ts';
 import type { JobOptions } from './job.ts';
 
 export interface SampleOptions extends JobOptions {
@@ -34,6 +35,7 @@ export async function createSampleContext(
   params: Readonly<Record<string, number>>,
   { skipVerify, config, set = [], onAnswer }: SampleOptions,
 ): Promise<SampleContext> {
+  watchIfLarge(Object.values(params).reduce((product, size) => product * (size || 1), 1));
   return {
     host,
     module: await host.loadModule(packagePath('samples', name, `${name}.${targetOf(host)}.hsaco`)),
