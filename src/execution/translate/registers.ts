@@ -10,8 +10,10 @@ import { ScalarRegisters } from './scalar-registers.ts';
 import { SpacedRegisters } from './spaced-registers.ts';
 import { type RegisterSet, hasRegister } from './vector-liveness.ts';
 
-/** Expressions are written recursively, so longer chains of dependent instructions could overflow the stack. */
+/** Progressions and guards are followed recursively, so longer chains of dependent instructions could overflow the stack. */
 const LONGEST_CHAIN = 32;
+/** An instruction's exact form takes up to 200 locals. A function may have 50,000, and its frame must fit the stack. */
+const MOST_PENDING_INSTRUCTIONS = 96;
 
 /** What may still be read, from the instruction being written on. */
 export interface Liveness {
@@ -40,6 +42,7 @@ export class Registers {
   private readonly chains: Map<Value, number> = new Map();
   /** The same for the results of the instruction being written. */
   private chain: number = 1;
+  private pendingInstructions: number = 0;
 
   constructor(
     code: FunctionWriter,
@@ -148,7 +151,9 @@ export class Registers {
   /** Takes the indices of the vector registers that it has written, in whatever way. */
   endInstruction(written: readonly number[]): void {
     this.spaced.forget(written.filter((index) => !this.writtenVectors.has(index)));
-    if (this.chain >= LONGEST_CHAIN || this.masks.has(ScalarRegister.exec)) this.flush();
+    if (written.length > 0 || this.masks.size > 0) this.pendingInstructions++;
+    const isFull = this.chain >= LONGEST_CHAIN || this.pendingInstructions >= MOST_PENDING_INSTRUCTIONS;
+    if (isFull || this.masks.has(ScalarRegister.exec)) this.flush();
     this.chain = 1;
   }
 
@@ -177,7 +182,7 @@ export class Registers {
     this.chains.clear();
     this.spaced.progressions.clear();
     this.writtenVectors.clear();
-    this.otherWrites.length = this.loadedVectors = 0;
+    this.otherWrites.length = this.loadedVectors = this.pendingInstructions = 0;
   }
 
   /** Puts every register in memory, and assumes nothing of them afterwards. */
