@@ -5,6 +5,11 @@ export interface ReadColumn {
   readonly kind: StatisticKind;
 }
 
+/** V8 keeps what came from a Float64Array in a box, even a whole number, which triples the size of a launch's figures. */
+function unboxed(value: number): number {
+  return value === (value | 0) ? value | 0 : value;
+}
+
 /**
  * Sums of statistics at one moment, from which what moved in between can be told. Every launch takes two, so unlike a
  * snapshot it is one flat array, with no buckets and no peaks.
@@ -42,8 +47,9 @@ export class StatisticsReading {
       const { mergedKey, kind } = this.columns[slot / 2];
       const amount = change(slot);
       const count = kind === 'ratio' || kind === 'histogram' ? change(slot + 1) : 1;
-      if (kind === 'histogram' && count) figures.push([`${mergedKey}.count`, count]);
-      if (amount && count) figures.push([kind === 'histogram' ? `${mergedKey}.mean` : mergedKey, amount / count]);
+      if (kind === 'histogram' && count) figures.push([`${mergedKey}.count`, unboxed(count)]);
+      if (amount && count)
+        figures.push([kind === 'histogram' ? `${mergedKey}.mean` : mergedKey, unboxed(amount / count)]);
     }
     // V8 keeps an object that has grown key by key as a hash table, which is several times the size.
     return Object.fromEntries(figures);
