@@ -2,6 +2,7 @@ import {
   definePolicy,
   type Die,
   DieLayout,
+  type KernelLaunch,
   parameter,
   type WorkGroupChoices,
   type WorkGroupPlacement,
@@ -25,13 +26,32 @@ function rotatingOn({ firstComputeUnit, computeUnits }: Die): WorkGroupPlacement
   };
 }
 
+/** Where each launch goes on from. With one place for all, kernels on separate units would send each other back. */
+class Rotation {
+  private readonly places: WeakMap<KernelLaunch, number> = new WeakMap();
+
+  /** A new launch starts where the latest work-group left off. */
+  constructor(private latest: number) {}
+
+  placeOf(launch: KernelLaunch): number {
+    return this.places.get(launch) ?? this.latest;
+  }
+
+  take(launch: KernelLaunch, unit: number): number {
+    this.places.set(launch, (this.latest = unit + 1));
+    return unit;
+  }
+}
+
 export const roundRobinPlacement = definePolicy(WorkGroupPlacementPolicy, {
   name: 'round-robin',
   description: 'Takes the next compute unit with room, in rotation.',
   create: ({ die }) => {
     if (die) return rotatingOn(die);
-    let last = -1;
-    return { choose: (choices) => (last = choices.nextWithRoom(last + 1)) };
+    const rotation = new Rotation(0);
+    return {
+      choose: (choices) => rotation.take(choices.launch, choices.nextWithRoom(rotation.placeOf(choices.launch))),
+    };
   },
 });
 
@@ -58,15 +78,13 @@ export const leastLoadedPlacement = definePolicy(WorkGroupPlacementPolicy, {
 
 /** For one dispatcher that serves several dies. The work-groups of a die that has no room go to the others in turn. */
 function dealingTo({ dies }: DieLayout): WorkGroupPlacement {
-  const next = dies.map(({ firstComputeUnit }) => firstComputeUnit);
+  const rotations = dies.map(({ firstComputeUnit }) => new Rotation(firstComputeUnit));
   let standIn = 0;
   const takeFrom = ({ index, firstComputeUnit, computeUnits }: Die, choices: WorkGroupChoices): number | undefined => {
     const isOnDie = (unit: number): boolean => unit >= firstComputeUnit && unit < firstComputeUnit + computeUnits;
-    let unit = choices.nextWithRoom(next[index]);
+    let unit = choices.nextWithRoom(rotations[index].placeOf(choices.launch));
     if (!isOnDie(unit)) unit = choices.nextWithRoom(firstComputeUnit);
-    if (!isOnDie(unit)) return undefined;
-    next[index] = unit + 1;
-    return unit;
+    return isOnDie(unit) ? rotations[index].take(choices.launch, unit) : undefined;
   };
   return {
     choose: (choices) => {

@@ -56,6 +56,17 @@ const placementOf = (create) => ({
   plugins: [definePolicy(WorkGroupPlacementPolicy, { name: 'own', description: '', create })],
 });
 
+describe('the dispatcher of a single die', () => {
+  for (const placement of ['round-robin', 'least-loaded', { use: 'across-dies', dies: 1 }]) {
+    it(`spreads two kernels evenly over their spatial parts, with ${placement.use ?? placement}`, async () => {
+      const launches = [{ workGroups: 12 }, { workGroups: 12 }];
+      const halves = await dispatch(launches, { placement, sharing: 'spatial' }, { dies: 1 });
+      expect(loads(halves[0])).to.deep.equal([2, 2, 2, 2, 2, 2, 0, 0, 0, 0, 0, 0]);
+      expect(loads(halves[1])).to.deep.equal([0, 0, 0, 0, 0, 0, 2, 2, 2, 2, 2, 2]);
+    });
+  }
+});
+
 describe('the dispatchers of several dies', () => {
   for (const placement of ['round-robin', 'fill-first', 'least-loaded', { use: 'across-dies', dies: 3 }]) {
     for (const sharing of ['leftover', 'spatial', 'fair']) {
