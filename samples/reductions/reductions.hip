@@ -1,3 +1,5 @@
+// Every launch has whole blocks.
+// build-flags: -foffload-uniform-block
 // Otherwise the compiler adds up a wave's lanes in a loop, and issues one atomic for all of them.
 // build-flags: -mllvm -amdgpu-atomic-optimizer-strategy=None
 #include <hip/hip_runtime.h>

@@ -30,7 +30,6 @@ function quote(text: string): string {
 /** Where there are semicolons or tabs, a comma is part of a number. A separator may end the line. */
 function cellsOf(line: string): string[] {
   const separator = [';', '\t', ','].find((candidate) => line.includes(candidate));
-  const isSpaced = separator === undefined || (separator === '\t' && !line.includes(','));
   const cells = separator === undefined ? line.trim().split(/\s+/) : line.split(separator);
   const bare = cells.map((cell) =>
     cell
@@ -38,7 +37,7 @@ function cellsOf(line: string): string[] {
       .replace(/^"(.*)"$/s, '$1')
       .trim(),
   );
-  if (bare.length > 1 && bare.at(-1) === '' && !isSpaced) bare.pop();
+  if (bare.length > 1 && bare.at(-1) === '') bare.pop();
   return bare;
 }
 
@@ -93,14 +92,27 @@ export function parseNumberTable(bytes: Uint8Array, type: ElementType, commasSep
   let sizeBytes = 0;
   let header: Row | undefined;
   let first: Row | undefined;
+  let emptyRow: Row | undefined;
   let isAmbiguous = !commasSeparate;
   for (const row of rowsOf(text)) {
+    // A spreadsheet leaves rows of separators around a table. Within one, such a row is values that are missing.
+    if (row.cells.every((cell) => cell === '') && row.line.trim() !== '""') {
+      if (first) emptyRow ??= row;
+      continue;
+    }
+    if (emptyRow) throw refuse(emptyRow, 'its values are missing. Fill them in, or delete the row.');
     if (!first && isHeader(row)) {
       header = row;
       continue;
     }
     if (!first && header && header.cells.length > 1 && header.cells[0] === '') {
       throw refuse(header, 'its first column has no name, so it is probably an index. Save it with index=False.');
+    }
+    if (!first && header && header.cells.length > row.cells.length && /[,;\t] *$/.test(row.line)) {
+      throw refuse(
+        row,
+        `it has no value for ${quote(header.cells[row.cells.length])}. Fill it in, or delete the column.`,
+      );
     }
     first ??= row;
     isAmbiguous &&= header?.cells.length !== row.cells.length && mayHoldOneNumber(row, type);

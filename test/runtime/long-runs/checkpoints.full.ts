@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { createSimulation, InputError } from '../../../src/index.ts';
 import { readCheckpoint } from '../../../src/runtime/long-runs/checkpoint-file.ts';
+import { gcnsim } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { kernelFile, oneItem, rejection } from '../../support/simulate.ts';
 
@@ -58,6 +59,12 @@ describe('a checkpoint', () => {
     expect(report.restoredAtLaunch).to.equal(5);
     // Two of the four copies came before it.
     expect(report.stats['dma.transfers']).to.equal(2);
+  });
+
+  it('is restored over the same code at other offsets, as after a rebuild that changed only metadata', () => {
+    const stored = join(import.meta.dirname, 'atax-0.1.0.checkpoint');
+    const { stdout, stderr } = gcnsim(['run', 'atax', '-p', 'size=8', '--restore', stored]);
+    expect(stdout, stderr).to.match(/Check +passed/);
   });
 
   it('of format version 1 stays readable', () => {
