@@ -1,7 +1,6 @@
+// By default the compiler adds up a wave's lanes in a loop, and issues one atomic for all of them.
 // Every launch has whole blocks.
-// build-flags: -foffload-uniform-block
-// Otherwise the compiler adds up a wave's lanes in a loop, and issues one atomic for all of them.
-// build-flags: -mllvm -amdgpu-atomic-optimizer-strategy=None
+// build-flags: -mllvm -amdgpu-atomic-optimizer-strategy=None -foffload-uniform-block
 #include <hip/hip_runtime.h>
 
 constexpr unsigned GROUP = 256;

@@ -63,7 +63,7 @@ describe('a checkpoint', () => {
 
   it('is restored over the same code at other offsets, as after a rebuild that changed only metadata', () => {
     const stored = join(import.meta.dirname, 'atax-0.1.0.checkpoint');
-    const { stdout, stderr } = gcnsim(['run', 'atax', '-p', 'size=8', '--restore', stored]);
+    const { stdout, stderr } = gcnsim(['run', 'atax', '--param', 'size=8', '--restore', stored]);
     expect(stdout, stderr).to.match(/Check +passed/);
   });
 
