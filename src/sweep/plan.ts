@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import type { SourceValue } from '../assembly/source.ts';
-import { InputError } from '../engine/errors.ts';
+import { InputError, OutputError } from '../engine/errors.ts';
 import { targetNames, type TargetName } from '../isa/target.ts';
 import { configForTargets } from '../runtime/code-source.ts';
 import { loadGpuModel } from '../runtime/gpu-model.ts';
@@ -48,7 +48,8 @@ async function blaming<Value>(context: string, action: () => Promise<Value>): Pr
   try {
     return await action();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${error.message}\n  ${context}`, { cause: error }) : error;
+    if (!(error instanceof InputError) || error instanceof OutputError) throw error;
+    throw new InputError(`${error.message}\n  ${context}`, { cause: error });
   }
 }
 

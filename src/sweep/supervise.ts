@@ -80,6 +80,7 @@ export async function superviseRun(
   const common = { limits: limits.description, wallSeconds: (performance.now() - startMs) / 1000 };
   if (end instanceof InputError) return { status: 'bad-input', cause: end.message, ...common };
   const { code, signal, hasTimedOut, log, writeFailure } = end;
+  if (signal) folder.removeDrafts(key);
   if (stop.aborted && code !== ExitCode.success) return undefined;
   if (writeFailure) return { status: 'write-failed', cause: writeFailure, ...common };
   if (hasTimedOut && code !== ExitCode.success) {

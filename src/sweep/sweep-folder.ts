@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { InputError, OutputError } from '../engine/errors.ts';
@@ -150,7 +150,14 @@ export class SweepFolder {
     if (!this.tryWriting(write)) this.unsavedResults.set(key, result);
   }
 
+  /** A run that is killed while it writes its report leaves the writer's draft, which may be large. */
+  removeDrafts(key: string): void {
+    for (const name of readdirSync(this.path('runs', key)))
+      if (name.startsWith('.gcnsim-')) rmSync(this.runPath(key, name), { force: true, recursive: true });
+  }
+
   forgetResult(key: string): void {
+    this.removeDrafts(key);
     for (const file of ['result.json', 'report.json']) rmSync(this.runPath(key, file), { force: true });
   }
 

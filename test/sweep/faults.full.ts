@@ -133,10 +133,12 @@ describe('a sweep in trouble', function () {
     it('writes its table after SIGHUP, with nobody left to read its messages', async () => {
       const sweep = startStuck('closed');
       const run = await pidIn('closed/run.pid');
+      const [key] = readdirSync(folder.path('closed/out/runs'));
+      const draft = folder.write(`closed/out/runs/${key}/.gcnsim-draft`, '');
       for (const stream of [sweep.stdout, sweep.stderr]) stream.destroy();
       sweep.kill('SIGHUP');
       const [code] = await once(sweep, 'exit');
-      expect([code, rowsOf('closed/out')[0].status]).to.deep.equal([129, 'pending']);
+      expect([code, rowsOf('closed/out')[0].status, existsSync(draft)]).to.deep.equal([129, 'pending', false]);
       await expectToEnd(run);
     });
   });
