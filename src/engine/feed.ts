@@ -1,4 +1,4 @@
-import { Observable, Subscriber, type Observer, type Operator, type Subscription } from 'rxjs';
+import { Observable, Subscriber, type Observer, type OperatorFunction, type Subscription } from 'rxjs';
 
 type Listener<T> = Partial<Observer<T>> | ((value: T) => void) | null;
 
@@ -31,8 +31,12 @@ class ThrowingSubscriber<T> extends Subscriber<T> {
 
 /** An Observable whose subscribers' exceptions propagate, through `pipe` as well. */
 export class ThrowingObservable<T> extends Observable<T> {
-  override lift<R>(operator?: Operator<T, R>): Observable<R> {
-    return Object.assign(new ThrowingObservable<R>(), { source: this, operator });
+  override pipe(...operators: readonly OperatorFunction<never, unknown>[]): Observable<never> {
+    const piped = operators.reduce<Observable<unknown>>(
+      (source, operator) => operator(source as Observable<never>),
+      this,
+    );
+    return new ThrowingObservable<unknown>((subscriber) => piped.subscribe(subscriber)) as Observable<never>;
   }
 
   override subscribe(
