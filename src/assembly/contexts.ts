@@ -1,78 +1,25 @@
 import type { Observable } from 'rxjs';
 import type { Context } from '../declaration/context.ts';
 import type { EventKind } from '../declaration/event.ts';
-import type { PolicyContext } from '../declaration/policy.ts';
 import { suggest } from '../declaration/suggest.ts';
-import { makeDetachable } from '../engine/detachable.ts';
 import type { Engine } from '../engine/engine.ts';
-import { blame, InputError } from '../engine/errors.ts';
+import { InputError } from '../engine/errors.ts';
 import { Feed, mergeFeeds } from '../engine/feed.ts';
 import { Random } from '../engine/random.ts';
 import { Pipeline, Timer, type Actor } from '../engine/timer.ts';
+import { guard } from './guard.ts';
 import type { Instance } from './hierarchy.ts';
-import { Injector, type Provider } from './injector.ts';
-import { preparedContext, prepareWhatComesFrom } from './plugin-arguments.ts';
 import type { ResolvedConfig } from './resolved-config.ts';
-import { StatisticsBook } from './statistics-book.ts';
-
-type Method = (...values: unknown[]) => unknown;
-
-/** Refuses what an async `create` returns: simulated time does not wait for it. */
-export function synchronous<Result>(created: Result): Result {
-  if (!(created instanceof Promise)) return created;
-  created.catch(() => {});
-  throw new TypeError('create cannot be async. Use timers for delays, and synchronous calls for files');
-}
-
-/** Makes a plugin's exceptions carry its own name, and not only that of the component that called it. */
-function guard(behaviour: unknown, { engine, label }: Required<Actor>): unknown {
-  const guarded =
-    (method: Method): Method =>
-    (...values) => {
-      try {
-        return method.apply(behaviour, values);
-      } catch (error) {
-        throw blame(error, label, engine.nowPs);
-      }
-    };
-  if (typeof behaviour === 'function') return guarded(behaviour as Method);
-  if (typeof behaviour !== 'object' || behaviour === null) throw new TypeError('create must return the policy');
-  for (
-    let holder: object | null = behaviour;
-    holder && holder !== Object.prototype;
-    holder = Reflect.getPrototypeOf(holder)
-  ) {
-    for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
-      const isOverridden = holder !== behaviour && Object.hasOwn(behaviour, key);
-      if (typeof value === 'function' && key !== 'constructor' && !isOverridden)
-        Reflect.set(behaviour, key, guarded(value));
-    }
-  }
-  return behaviour;
-}
 
 /** Makes what components, policies and services are given. */
 export class Contexts {
-  readonly statistics: StatisticsBook;
-  readonly injector: Injector;
   private readonly config: ResolvedConfig;
   private readonly engine: Engine;
   private readonly emitters: Map<Instance, Record<string, Feed<unknown>>> = new Map();
 
-  constructor(config: ResolvedConfig, engine: Engine, providers: readonly Provider[]) {
+  constructor(config: ResolvedConfig, engine: Engine) {
     this.config = config;
     this.engine = engine;
-    this.statistics = new StatisticsBook((component) => config.hierarchy.instancesOf(component));
-    const { hasPlugins } = config.registry;
-    this.injector = new Injector(providers, {
-      contextOf: (scope, { name }, services) => {
-        const context = { services, ...this.contextOf(scope, this.actorOf(scope, `${scope.path}.${name}`, 'service')) };
-        return hasPlugins ? preparedContext(context) : context;
-      },
-      onCreated: (service, value): void => {
-        if (hasPlugins) prepareWhatComesFrom(service, value);
-      },
-    });
   }
 
   actorOf(instance: Instance, path: string, what: string): Required<Actor> {
@@ -100,34 +47,6 @@ export class Contexts {
       this.emitters.set(instance, Object.fromEntries(keys.map((key) => [key, new Feed()])));
     }
     return this.emitters.get(instance)!;
-  }
-
-  policyFactory(instance: Instance, slot: string): (setup: unknown) => unknown {
-    const { definition, parameters } = this.config.components.get(instance.name)!.policies[slot];
-    const plugin = this.config.registry.pluginOf(definition);
-    const actor = this.actorOf(instance, `${instance.path}.${slot}`, this.config.registry.describe(definition));
-    const plain = {
-      parameters,
-      statistics: this.statistics.open(definition.statistics, instance, slot),
-      services: this.injector.resolve(definition.inject, instance),
-      ...this.contextOf(instance, actor),
-    } as PolicyContext;
-    const context = plugin ? preparedContext(plain) : plain;
-    return (setup) => {
-      try {
-        const behaviour = synchronous(definition.create(plugin ? makeDetachable(setup) : setup, context));
-        return plugin ? guard(behaviour, actor) : behaviour;
-      } catch (error) {
-        throw blame(error, actor.label, this.engine.nowPs);
-      }
-    };
-  }
-
-  /** The policy of a component's first instance, for the simulator's own use. Undefined if the config has none. */
-  createPolicy<Behaviour>(component: string, slot: string, setup?: unknown): Behaviour | undefined {
-    const { components, hierarchy } = this.config;
-    const [instance] = components.get(component)?.policies[slot] ? hierarchy.instancesOf(component) : [];
-    return instance && (this.policyFactory(instance, slot)(setup) as Behaviour);
   }
 
   private observe<Detail>(

@@ -2,8 +2,10 @@ import { Container } from 'inversify';
 import type { Context, Location } from '../declaration/context.ts';
 import type { Service, ServiceDeclarations } from '../declaration/service.ts';
 import { InputError } from '../engine/errors.ts';
+import type { Contexts } from './contexts.ts';
 import { SYSTEM } from './entries.ts';
 import type { Instance } from './hierarchy.ts';
+import { preparedContext, prepareWhatComesFrom } from './plugin-arguments.ts';
 import type { Values } from './values.ts';
 
 export interface Provider {
@@ -16,11 +18,6 @@ export function provide<Value>(service: Service<Value>, create: (location: Locat
   return { service, create };
 }
 
-export interface InjectorHooks {
-  contextOf(scope: Instance, service: Service, services: Values): Context & { readonly services: Values };
-  onCreated(service: Service, value: unknown): void;
-}
-
 /** Resolves services in containers that nest as the groups do. A container is made only when something is bound in it. */
 export class Injector {
   private readonly containers: Map<Instance, Container> = new Map();
@@ -28,7 +25,8 @@ export class Injector {
 
   constructor(
     providers: readonly Provider[],
-    private readonly hooks: InjectorHooks,
+    private readonly contexts: Contexts,
+    private readonly hasPlugins: boolean,
   ) {
     this.providers = new Map(providers.map((provider) => [provider.service.name, provider]));
   }
@@ -43,6 +41,12 @@ export class Injector {
       this.containers.set(scope, new Container({ parent: scope.parent && this.containerOf(scope.parent) }));
     }
     return this.containers.get(scope)!;
+  }
+
+  private contextOf(scope: Instance, { name }: Service, services: Values): Context & { readonly services: Values } {
+    const actor = this.contexts.actorOf(scope, `${scope.path}.${name}`, 'service');
+    const context = { services, ...this.contexts.contextOf(scope, actor) };
+    return this.hasPlugins ? preparedContext(context) : context;
   }
 
   /** Returns the container that holds the instance of `service` that `user` sees. */
@@ -60,8 +64,8 @@ export class Injector {
     for (const [, need] of needs) this.bind(need, scope);
     const create = (...values: unknown[]): unknown => {
       const services = Object.fromEntries(needs.map(([key], index) => [key, values[index]]));
-      const value = provider ? provider.create(scope) : service.create!(this.hooks.contextOf(scope, service, services));
-      this.hooks.onCreated(service, value);
+      const value = provider ? provider.create(scope) : service.create!(this.contextOf(scope, service, services));
+      if (this.hasPlugins) prepareWhatComesFrom(service, value);
       return value;
     };
     container

@@ -78,10 +78,10 @@ function parseOverride(text: string): [string, SourceValue] {
 }
 
 /** Each override as a layer of its own, on top of `layers`. */
-export function overrideLayers(overrides: Overrides, layers: readonly Layer[]): Layer[] {
+export function overrideLayers(overrides: Overrides, layers: readonly Layer[], place: string = '--set'): Layer[] {
   const pairs: [string, SourceValue][] = Array.isArray(overrides)
     ? overrides.map(parseOverride)
-    : Object.entries(overrides).map(([key, value]) => [key, sourceOf(value, '--set', key)]);
+    : Object.entries(overrides).map(([key, value]) => [key, sourceOf(value, place, key)]);
   const namesIn = (section: string): string[] =>
     layers.flatMap(({ keys }) => [...(keys.get(section)?.entries().keys() ?? [])]);
   const [components, groups] = [namesIn('components'), namesIn('groups')];

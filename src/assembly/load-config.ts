@@ -1,4 +1,5 @@
 import type { Definition } from '../declaration/component.ts';
+import { bindingLayers, type Bindings } from './bindings.ts';
 import { layerOf, overrideLayers, readLayers, withBases, type Overrides } from './layers.ts';
 import { Registry } from './registry.ts';
 import { ResolvedConfig } from './resolved-config.ts';
@@ -14,12 +15,17 @@ export interface LoadOptions {
   /** What the config can use without a plugin. */
   readonly builtIns: readonly Definition[];
   readonly set?: Overrides;
+  readonly bindings?: Bindings;
 }
 
-export async function loadConfig(input: ConfigInput, { builtIns, set = [] }: LoadOptions): Promise<ResolvedConfig> {
+export async function loadConfig(
+  input: ConfigInput,
+  { builtIns, set = [], bindings = {} }: LoadOptions,
+): Promise<ResolvedConfig> {
   const files = typeof input === 'string' ? readLayers(input) : withBases(layerOf(sourceOf(input, 'config')));
   const registry = new Registry(builtIns);
   const hasPlugins = files.some(({ keys }) => keys.get('plugins')?.items().length);
   const plugins = hasPlugins ? (await import('./plugins.ts')).loadPlugins(files, registry) : [];
-  return new ResolvedConfig(files, overrideLayers(set, files), registry, plugins);
+  const overrides = [...bindingLayers(bindings, files, registry), ...overrideLayers(set, files)];
+  return new ResolvedConfig(files, overrides, registry, plugins);
 }

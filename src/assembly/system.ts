@@ -1,5 +1,6 @@
+import type { Container } from 'inversify';
 import type { Observable } from 'rxjs';
-import type { ComponentContext, ComponentHooks } from '../declaration/component.ts';
+import type { ComponentHooks } from '../declaration/component.ts';
 import type { EventKind } from '../declaration/event.ts';
 import { Engine } from '../engine/engine.ts';
 import { blame } from '../engine/errors.ts';
@@ -8,12 +9,13 @@ import { Connection, Port, type PortOwner } from '../engine/port.ts';
 import type { StatisticsReading } from '../engine/statistics-reading.ts';
 import type { StatisticsSnapshot } from '../engine/statistics-snapshot.ts';
 import type { Actor } from '../engine/timer.ts';
-import { TranslationProtocol } from '../protocol/translation.ts';
-import { Contexts, synchronous } from './contexts.ts';
+import { containerFor, policyOf } from './container.ts';
+import { Contexts } from './contexts.ts';
+import type { ComponentFactory, Site } from './factories.ts';
 import type { Instance } from './hierarchy.ts';
 import type { Provider } from './injector.ts';
-import { preparedContext, preparedEmitters, prepareMessagesOf, preparePort } from './plugin-arguments.ts';
 import type { ResolvedComponent, ResolvedConfig } from './resolved-config.ts';
+import { StatisticsBook } from './statistics-book.ts';
 import type { ResolvedPolicy } from './values.ts';
 
 export { provide, type Provider } from './injector.ts';
@@ -25,9 +27,8 @@ export interface SystemOptions {
   readonly onWired?: (ports: readonly Port[]) => void;
 }
 
-interface Part {
+interface Part extends Site {
   readonly entry: ResolvedComponent;
-  readonly instance: Instance;
   readonly owner: PortOwner & Required<Actor>;
   readonly ports: Record<string, Port>;
 }
@@ -53,7 +54,9 @@ export class System {
   readonly config: ResolvedConfig;
   readonly engine: Engine;
   readonly ports: Port[] = [];
+  private readonly container: Container;
   private readonly contexts: Contexts;
+  private readonly book: StatisticsBook;
   private readonly parts: Map<Instance, Part> = new Map();
   /** Of the parts that have been created. */
   private readonly hooks: Map<Part, ComponentHooks | void> = new Map();
@@ -61,7 +64,9 @@ export class System {
   constructor(config: ResolvedConfig, { engine = new Engine(), services = [], onWired }: SystemOptions = {}) {
     this.config = config;
     this.engine = engine;
-    this.contexts = new Contexts(config, engine, services);
+    this.container = containerFor(config, engine, services);
+    this.contexts = this.container.get(Contexts);
+    this.book = this.container.get(StatisticsBook);
     if (config.gpus > 0) this.wire();
     onWired?.(this.ports);
     for (const entry of config.components.values()) {
@@ -74,7 +79,7 @@ export class System {
 
   /** The statistic, such as `l1v.hits`, that each slot of a launch's tally counts. */
   get kernelCounterKeys(): readonly string[] {
-    return this.contexts.statistics.kernelCounterKeys;
+    return this.book.kernelCounterKeys;
   }
 
   get hasUnanswered(): boolean {
@@ -93,31 +98,31 @@ export class System {
 
   /** A component's policy that the runtime calls. It has the system's services, and counts in its statistics. */
   createPolicy<Behaviour>(component: string, slot: string): Behaviour | undefined {
-    return this.contexts.createPolicy(component, slot);
+    return policyOf(this.container, this.config, component, slot);
   }
 
   /** Merged over each component's instances, in the whole system or in one GPU. */
   statistics(gpu?: number): StatisticsSnapshot {
     this.settle(gpu);
-    return this.contexts.statistics.merged(gpu);
+    return this.book.merged(gpu);
   }
 
   /** Cheaper than `statistics`, for telling what one launch moved. */
   readStatistics(gpu: number): StatisticsReading {
     this.settle(gpu);
-    return this.contexts.statistics.read(gpu);
+    return this.book.read(gpu);
   }
 
   /** By paths such as `gpu0.l1v[3]`, and then keys such as `hits`. */
   instanceStatistics(): Record<string, Record<string, number>> {
     this.settle();
-    return this.contexts.statistics.perInstance();
+    return this.book.perInstance();
   }
 
   /** Returns a function that makes the statistics forget what has happened since, as after a warm-up. */
   saveStatistics(): () => void {
     this.settle();
-    const restore = this.contexts.statistics.save();
+    const restore = this.book.save();
     return () => {
       this.settle();
       restore();
@@ -197,37 +202,8 @@ export class System {
     if (this.hooks.has(part)) return;
     this.hooks.set(
       part,
-      this.blaming(part, () => synchronous(this.create(part))),
+      this.blaming(part, () => this.container.get<ComponentFactory>(part.entry.name)(part)),
     );
-  }
-
-  private create({ entry, instance, owner, ports }: Part): ComponentHooks | void {
-    const { contexts } = this;
-    const { definition } = entry;
-    const context = {
-      ports,
-      parameters: entry.instanceParameters[instance.index],
-      statistics: contexts.statistics.open(definition.statistics, instance),
-      services: contexts.injector.resolve(definition.inject, instance),
-      events: contexts.emittersOf(instance),
-      policies: Object.fromEntries(
-        Object.keys(entry.policies).map((slot) => [slot, contexts.policyFactory(instance, slot)]),
-      ),
-      // Last, since V8 gives each object that starts with a spread a hidden class of its own.
-      ...contexts.contextOf(instance, owner),
-    } as ComponentContext;
-    if (this.config.registry.pluginOf(definition)) {
-      for (const port of Object.values(ports)) preparePort(port);
-      return definition.create({
-        ...preparedContext(context),
-        events: preparedEmitters(context.events),
-      } as ComponentContext);
-    }
-    // Requests for translations are the only messages that policies get to see.
-    if (this.pluginPolicies(entry).length > 0) {
-      for (const port of Object.values(ports)) if (port.protocol === TranslationProtocol) prepareMessagesOf(port);
-    }
-    return definition.create(context);
   }
 
   private settle(gpu?: number): void {

@@ -1,4 +1,4 @@
-import { createPolicy } from '../assembly/create-policy.ts';
+import { createPolicy } from '../assembly/container.ts';
 import { loadConfig, type ResolvedConfig } from '../assembly/load-config.ts';
 import { roleHoldersOf, sharedCacheOf, totalPerGpu } from '../assembly/roles.ts';
 import { builtIns } from '../built-ins.ts';
@@ -35,13 +35,17 @@ export interface GpuModel {
   readonly devices: readonly DeviceProperties[];
 }
 
-export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | 'set'>): Promise<GpuModel> {
-  const config = await loadConfig(options.config ?? DEFAULT_CONFIG, { builtIns, set: options.set });
+export async function loadGpuModel(options: Pick<SimulationOptions, 'config' | 'set' | 'bindings'>): Promise<GpuModel> {
+  const config = await loadConfig(options.config ?? DEFAULT_CONFIG, {
+    builtIns,
+    set: options.set,
+    bindings: options.bindings,
+  });
   const { name, target, gpus, memoryBytes } = config;
   const resources = computeUnitResourcesOf(config);
   const privateParameters = readParameters(config, 'private-segment', privateSegmentParameters);
   const roles = roleHoldersOf(config);
-  const placement = createPolicy(config, roles['private-segment'][0], 'placement', undefined) as PrivatePlacement;
+  const placement = createPolicy(config, roles['private-segment'][0], 'placement') as PrivatePlacement;
   const computeUnits = config.countOf(roles['compute-unit'][0]);
   const clockHz = config.components.get(roles['compute-unit'][0])!.frequencyHz;
   const maxWavesPerCu = resources.simds * resources.wavesPerSimd;

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { Subject } from 'rxjs';
-import { createPolicy } from '../assembly/create-policy.ts';
+import { createPolicy } from '../assembly/container.ts';
 import { provide, System, type Provider } from '../assembly/system.ts';
 import { namesWithRole } from '../declaration/role.ts';
 import { PS_PER_NS } from '../engine/clock.ts';
@@ -103,7 +103,7 @@ export class Platform {
     const [processor] = namesWithRole(model.config.components, 'command-processor');
     return (this.partitionInUse = system
       ? system.createPolicy(processor, 'partition')
-      : createPolicy(model.config, processor, 'partition', undefined, services));
+      : createPolicy(model.config, processor, 'partition', services));
   }
 
   /** The time up to which the engine has run for programs. */

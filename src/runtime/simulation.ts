@@ -32,6 +32,7 @@ const MODES: readonly Mode[] = ['timing', 'functional'];
 const OPTIONS = [
   'config',
   'set',
+  'bindings',
   'mode',
   'maxInstructions',
   'signal',

@@ -1,3 +1,4 @@
+import { bindingLayers, type Bindings } from '../assembly/bindings.ts';
 import { layerOf } from '../assembly/layers.ts';
 import { Registry } from '../assembly/registry.ts';
 import { ResolvedConfig } from '../assembly/resolved-config.ts';
@@ -21,6 +22,8 @@ export interface BenchLayout {
   readonly neighbours?: Readonly<Record<string, string | NeighbourOptions>>;
   /** Policies and components to use beside the built-in ones. */
   readonly plugins?: readonly Definition[];
+  /** Policies and components to build in place of those that are named, by keys such as `cache.replacement`. */
+  readonly bindings?: Bindings;
   /** More of a config: `seed`, `clock`, `target`, and real `components` with their `connections`. */
   readonly config?: Settings & {
     readonly components?: Readonly<Record<string, Settings>>;
@@ -102,5 +105,8 @@ export function benchConfig(
     components[neighbour] = { use: definition.name, count, ...parameters };
   }
   const layer = layerOf(sourceOf({ target: 'gfx803', ...layout.config, components, connections }, PLACE));
-  return { config: new ResolvedConfig([layer], [], registry), name };
+  return {
+    config: new ResolvedConfig([layer], bindingLayers(layout.bindings ?? {}, [layer], registry), registry),
+    name,
+  };
 }

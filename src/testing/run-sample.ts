@@ -7,7 +7,7 @@ import type { SimulationOptions } from '../runtime/api.ts';
 import { record } from './record.ts';
 import type { Trace } from './trace.ts';
 
-export interface SampleOptions extends Pick<SimulationOptions, 'set' | 'maxInstructions'> {
+export interface SampleOptions extends Pick<SimulationOptions, 'set' | 'bindings' | 'maxInstructions'> {
   /** As for `createSimulation`, or the URL of a file: `new URL('config.yaml', import.meta.url)`. */
   readonly config?: SimulationOptions['config'] | URL;
   /** The problem size, as `--param` gives it. */

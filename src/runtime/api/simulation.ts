@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import type { Bindings } from '../../assembly/bindings.ts';
 import type { ConfigInput } from '../../assembly/load-config.ts';
 import type { InstructionTraceOptions } from '../../observe/instruction-trace.ts';
 import type { Report } from '../../observe/report/report.ts';
@@ -8,7 +9,7 @@ import type { TraceOptions } from '../../observe/trace/trace-file.ts';
 import type { TracedMessage } from '../../observe/trace/traced-message.ts';
 import type { DeviceProperties, HostProcess } from './process.ts';
 
-export type { ConfigInput, InstructionTraceOptions, SeriesOptions, TracedMessage, TraceFilter, TraceOptions };
+export type { Bindings, ConfigInput, InstructionTraceOptions, SeriesOptions, TracedMessage, TraceFilter, TraceOptions };
 
 export type Mode = 'timing' | 'functional';
 
@@ -37,6 +38,8 @@ export interface SimulationOptions extends LongRunOptions {
   readonly config?: ConfigInput;
   /** Overrides of config values: `{ 'cu.count': 16 }`, or `['cu.count=16']` as `--set` takes them. */
   readonly set?: Readonly<Record<string, unknown>> | readonly string[];
+  /** Components and policies to build in place of the config's: `{ 'l1v.replacement': mru }`. `set` applies on top. */
+  readonly bindings?: Bindings;
   /** The default is `timing`. */
   readonly mode?: Mode;
   /** Past this many wavefront instructions, every waiting call rejects with a SimulationError. */
