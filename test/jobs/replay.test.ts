@@ -79,7 +79,8 @@ describe('the replay of a recorded process', () => {
 
   it('refuses threads whose calls overlap', () =>
     expectRefusal(async (host) => {
-      await Promise.all([(await startWork(host)).synchronize(), host.sleep(5)]);
+      const stream = await startWork(host);
+      await Promise.all([stream.synchronize(), host.sleep(5)]);
     }, 'while another waits'));
 
   it('refuses a program that may have sized its buffers by the free memory', async () => {
