@@ -1,6 +1,6 @@
 # Sources are as in r9nano.yaml, and:
 #   RRZE       load latencies of a real card in RRZE-HPC/gpu-benches
-#   HIP times  six HIP programs on a real card, in sarchlab/mgpusim at d01e70d5. See docs/accuracy.md
+#   HIP times  six HIP programs on a real card, in sarchlab/mgpusim at d01e70d5. See docs/evidence/accuracy.md
 #   LLVM       "User Guide for AMDGPU Backend", the memory model of gfx942
 formatVersion: 1
 extends: mi50

@@ -1,12 +1,31 @@
 // `gcnsim`: the host API.
+import { InputError, SimulationError } from './base/errors.ts';
+import { OutOfMemoryError } from './execution/memory/address-space.ts';
+import { addSlowdowns } from './observe/report/slowdown.ts';
+import { writeReport } from './observe/report/write-report.ts';
+import type { Simulation, SimulationOptions } from './runtime/api.ts';
+import { configFor } from './runtime/launch/code-source.ts';
+import { MeasurementComplete } from './runtime/long-runs/measurement-window.ts';
+import { openSimulation } from './runtime/simulation.ts';
 
-export { InputError, SimulationError } from './engine/errors.ts';
-export { OutOfMemoryError } from './execution/address-space.ts';
 export type * from './observe/report/report.ts';
-export { addSlowdowns } from './observe/report/slowdown.ts';
-export { writeReport } from './observe/report/write-report.ts';
 export type * from './runtime/api.ts';
-export { configFor } from './runtime/code-source.ts';
-export type { ElementArray, ElementType, TypedArray } from './runtime/element-types.ts';
-export { MeasurementComplete } from './runtime/long-runs/measurement-window.ts';
-export { createSimulation } from './runtime/simulation.ts';
+export type { ElementArray, ElementType, TypedArray } from './runtime/memory/element-types.ts';
+export { addSlowdowns, configFor, InputError, MeasurementComplete, OutOfMemoryError, SimulationError, writeReport };
+
+/** What a plugin gets when it imports `gcnsim`: every value that this file exports. */
+const hostApi = {
+  addSlowdowns,
+  configFor,
+  createSimulation,
+  InputError,
+  MeasurementComplete,
+  OutOfMemoryError,
+  SimulationError,
+  writeReport,
+};
+
+/** Loads a config and builds its GPUs. */
+export function createSimulation(options: SimulationOptions = {}): Promise<Simulation> {
+  return openSimulation(options, hostApi);
+}

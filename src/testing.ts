@@ -1,6 +1,6 @@
 // `gcnsim/testing`: a bench for one component, taps on a whole GPU, chai assertions and conformance suites.
 
-export { provide, type Provider } from './assembly/injector.ts';
+export { provide, type Provider } from './assembly/system/injector.ts';
 export type { TraceFilter } from './observe/trace/filter.ts';
 export type { TracedMessage } from './observe/trace/traced-message.ts';
 export { traceAssertions } from './testing/assertions.ts';

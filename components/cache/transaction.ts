@@ -5,15 +5,23 @@ import {
   Outbox,
   type Histogram,
   type MaintenanceRequest,
+  type Port,
 } from 'gcnsim/component';
-import type { CacheContext } from './declaration.ts';
+
+interface ReplyContext {
+  readonly ports: {
+    readonly upper: Port<MemoryReply, MemoryRequest>;
+    readonly maintenance: Port<MaintenanceDone, MaintenanceRequest>;
+  };
+  readonly statistics: { readonly readCycles: Histogram };
+}
 
 /** The way back to those who asked. */
 export class Replies extends Outbox<MemoryReply, MemoryRequest> {
   private readonly readCycles: Histogram;
   readonly toFences: Outbox<MaintenanceDone, MaintenanceRequest>;
 
-  constructor({ ports, statistics }: CacheContext) {
+  constructor({ ports, statistics }: ReplyContext) {
     super(ports.upper);
     this.readCycles = statistics.readCycles;
     this.toFences = new Outbox(ports.maintenance);

@@ -1,7 +1,6 @@
 import { type Clock, type MemoryReply, MemoryRequest, Outbox } from 'gcnsim/component';
 import type { ComputeUnitContext } from './declaration.ts';
-import type { PipelineListener } from './operation.ts';
-import type { ResidentWave } from './resident-wave.ts';
+import type { PipelineListener, ResidentWave } from './resident-wave.ts';
 import { Tally } from './tally.ts';
 
 /** Only a fetch that is known to be needed enters a new page, since the next one may not be mapped. */

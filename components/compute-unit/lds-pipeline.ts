@@ -9,7 +9,7 @@ import {
   WAVEFRONT_LANES,
 } from 'gcnsim/component';
 import type { CommonContext } from './common-declaration.ts';
-import type { Operation, PipelineListener } from './operation.ts';
+import type { Operation, PipelineListener } from './resident-wave.ts';
 
 /** A request is built by `add` calls and ended by `send`. The wait counters bound how many are in flight. */
 export class LdsPipeline {

@@ -1,10 +1,9 @@
 import type { MemoryAccess, MemoryOperation } from 'gcnsim/component';
 import type { CommonContext } from './common-declaration.ts';
 import { LdsPipeline } from './lds-pipeline.ts';
-import { Operation, type PipelineListener } from './operation.ts';
 import { PrivateMemory } from './private-memory.ts';
 import { accessKindOf, ldsTypeOf, requestTypeOf } from './request-types.ts';
-import type { ResidentWave } from './resident-wave.ts';
+import { Operation, type PipelineListener, type ResidentWave } from './resident-wave.ts';
 import { ScalarMemoryPipeline } from './scalar-pipeline.ts';
 import { VectorMemoryPipeline } from './vector-pipeline.ts';
 

@@ -10,10 +10,9 @@ import {
 } from 'gcnsim/component';
 import type { CommonContext } from './common-declaration.ts';
 import type { LdsPipeline } from './lds-pipeline.ts';
-import { Operation } from './operation.ts';
 import type { RegisterWindow } from './register-window.ts';
 import { ldsTypeOf, requestTypeOf } from './request-types.ts';
-import type { ResidentWave } from './resident-wave.ts';
+import { Operation, type ResidentWave } from './resident-wave.ts';
 import type { VectorMemoryPipeline } from './vector-pipeline.ts';
 
 type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };

@@ -1,7 +1,6 @@
 import type { Emitter, Issue } from 'gcnsim/component';
 import { Effect } from './instruction-costs.ts';
-import type { Operation } from './operation.ts';
-import type { ResidentWave } from './resident-wave.ts';
+import type { Operation, ResidentWave } from './resident-wave.ts';
 import { Stall, Tally } from './tally.ts';
 
 /** Works out when a wave can issue its next instruction, and charges the time until then to its causes. */

@@ -7,9 +7,9 @@ import type {
   Wavefront,
 } from 'gcnsim/component';
 import type { InstructionCost } from './instruction-costs.ts';
-import { type Awaitable, type Operation, WaitCounter } from './operation.ts';
 import type { RegisterWindow } from './register-window.ts';
 import type { Tenant } from './tally.ts';
+import { WaitCounter } from './wait-counter.ts';
 
 export interface ResidentGroup {
   readonly request: StartWorkGroup;
@@ -39,8 +39,8 @@ export class ResidentWave {
   /** What it waits for, while the end of that is unknown. */
   blockedOn: Awaitable | undefined;
   readonly simd: number;
-  readonly vmcnt: WaitCounter;
-  readonly lgkmcnt: WaitCounter;
+  readonly vmcnt: WaitCounter<Operation>;
+  readonly lgkmcnt: WaitCounter<Operation>;
   readonly tenant: Tenant;
   /** The offsets up to which its instruction buffer is filled, and will be once its last fetch has been taken in. */
   bufferEnd: number;
@@ -103,4 +103,41 @@ export class ResidentWave {
       virtualAddress,
     };
   }
+}
+
+/** One memory instruction or register transfer, from its issue until its wave can see it done. */
+export class Operation {
+  /** Requests that have no answer yet. `doneCycle` is final when this is 0. */
+  unanswered: number = 0;
+  doneCycle: number;
+  /** How long the data of a reply takes to reach the VGPRs. */
+  returnCycles: number = 0;
+  /** The one behind it on its wait counter. */
+  next: Operation | undefined = undefined;
+
+  constructor(
+    readonly wave: ResidentWave,
+    readonly issueCycle: number,
+    /** Otherwise it moves spilled registers. */
+    readonly isInstruction: boolean,
+  ) {
+    this.doneCycle = issueCycle;
+  }
+
+  /** One of its requests has its reply, which the wave can use from `cycle` on. */
+  answer(cycle: number, listener: PipelineListener): void {
+    if (cycle > this.doneCycle) this.doneCycle = cycle;
+    if (--this.unanswered === 0) listener.answered(this.wave, this);
+  }
+}
+
+/** An operation, or the request of an instruction fetch. */
+export type Awaitable = Operation | MemoryRequest;
+
+/** What the pipelines tell the issue logic. */
+export interface PipelineListener {
+  /** A fetch or an operation has its last reply. */
+  answered(wave: ResidentWave, awaited: Awaitable): void;
+  /** The L1 has room again, and the vector memory pipeline takes instructions from `cycle` on. */
+  vectorPipelineReopened(cycle: number): void;
 }

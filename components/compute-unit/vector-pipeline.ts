@@ -11,7 +11,7 @@ import {
 } from 'gcnsim/component';
 import { Coalescer } from './coalescer.ts';
 import type { CommonContext } from './common-declaration.ts';
-import type { Operation, PipelineListener } from './operation.ts';
+import type { Operation, PipelineListener } from './resident-wave.ts';
 import { Tally } from './tally.ts';
 
 /**

@@ -8,10 +8,9 @@ import {
 import type { CommonContext } from './common-declaration.ts';
 import type { InstructionCosts } from './instruction-costs.ts';
 import { MemoryUnit } from './memory-unit.ts';
-import type { Awaitable, PipelineListener } from './operation.ts';
 import { describeWait, Readiness } from './readiness.ts';
 import { RegisterWindow } from './register-window.ts';
-import { type ResidentGroup, ResidentWave } from './resident-wave.ts';
+import { ResidentWave, type Awaitable, type PipelineListener, type ResidentGroup } from './resident-wave.ts';
 import { Stall, Tally, Tenant } from './tally.ts';
 
 /** What every compute unit does for its waves from start to end. A subclass decides when each of them issues. */

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { parse, View } from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
-import { createSampleJob, loadSample } from '../../src/cli/run/sample-job.ts';
 import { createSimulation } from '../../src/index.ts';
+import { createSampleJob, loadSample } from '../../src/jobs/sample-job.ts';
 
 const COMPUTE_UNITS = 4;
 /** Twice as many waves as the compute units have slots for. */

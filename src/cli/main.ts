@@ -1,9 +1,9 @@
 import { CommanderError } from 'commander';
-import { ExitCode, reportFailure, reportForcedStop } from './exit-code.ts';
+import { ExitCode, reportFailure, reportForcedStop } from '../jobs/process/exit-code.ts';
+import { guardStandardStreams } from '../jobs/process/standard-streams.ts';
+import { onForcedStop } from '../jobs/process/watchdog.ts';
 import { createProgram } from './program.ts';
-import { tuneV8 } from './run/tune-v8.ts';
-import { guardStandardStreams } from './standard-streams.ts';
-import { onForcedStop } from './watchdog.ts';
+import { tuneV8 } from './tune-v8.ts';
 
 guardStandardStreams();
 onForcedStop(reportForcedStop);

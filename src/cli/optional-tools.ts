@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { buildLibrary } from '../hip/build-library.ts';
 import { targetNames } from '../isa/target.ts';
 import { findClang, findLlvmTool, type Clang } from '../toolchain/clang.ts';

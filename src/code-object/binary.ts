@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 
 export function damaged(origin: string, cause: string): InputError {
   return new InputError(

@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { Binary, damaged } from './binary.ts';
 import { expandZstd } from './zstd.ts';
 

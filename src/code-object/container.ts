@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { Binary, damaged } from './binary.ts';
 import { COMPRESSED_BUNDLE_MAGIC, expandBundle } from './compressed-bundle.ts';
 import { ELF_MAGIC, ElfFile, EM_AMDGPU } from './elf.ts';

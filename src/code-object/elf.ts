@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { damaged, roundUp, type Binary } from './binary.ts';
 
 // The names are those of the System V ABI and of LLVM's AMDGPUUsage, "ELF Code Object".

@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { damaged } from './binary.ts';
 import {
   SHF_ALLOC,

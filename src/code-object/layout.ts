@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { damaged, roundUp, type Binary } from './binary.ts';
 import { SHF_ALLOC, SHN_COMMON, type ElfFile, type ElfSection, type ElfSegment, type ElfSymbol } from './elf.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { targetNames, targets, type Target, type TargetName } from '../isa/target.ts';
 import { bits } from './binary.ts';
 import type { ElfFile } from './elf.ts';

@@ -1,5 +1,5 @@
-import { InputError } from '../engine/errors.ts';
-import { readRegularFile } from '../input-file.ts';
+import { InputError } from '../base/errors.ts';
+import { readRegularFile } from '../base/input-file.ts';
 import { targetNames, targets, type Target, type TargetName } from '../isa/target.ts';
 import { Binary } from './binary.ts';
 import type { CodeObject } from './code-object.ts';

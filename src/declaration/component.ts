@@ -1,4 +1,5 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 import type { Emitters, EventDeclarations } from './event.ts';
 import type { Parameters } from './parameter.ts';
 import type { Declaration, PolicyContext, PolicyDefinition, PolicyFactories, PolicySlots } from './policy.ts';
@@ -6,7 +7,6 @@ import type { PortDeclarations, Ports } from './port.ts';
 import { componentRoles, type ComponentRole } from './role.ts';
 import type { ServiceDeclarations } from './service.ts';
 import type { StatisticDeclarations } from './statistic.ts';
-import { suggest } from './suggest.ts';
 
 export type { ComponentRole };
 

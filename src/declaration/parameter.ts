@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { suggest } from './suggest.ts';
-import * as units from './units.ts';
+import { suggest } from '../base/suggest.ts';
+import * as units from '../base/units.ts';
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { blame } from './blame.ts';
 import { Clock } from './clock.ts';
-import { blame } from './errors.ts';
 import { EventQueue, type Target } from './event-queue.ts';
 
 /** Why a run returned: nothing was left to do, `stop` was called, or the time limit came. */

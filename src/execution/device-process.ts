@@ -1,11 +1,12 @@
+import type { SimulationError } from '../base/errors.ts';
 import type { CodeObject } from '../code-object/code-object.ts';
-import type { SimulationError } from '../engine/errors.ts';
-import { AddressSpace } from './address-space.ts';
-import type { Executor, ProcessState } from './executor.ts';
-import type { KernelLaunch, LaunchRequest } from './launch.ts';
-import { LoadedProgram } from './loaded-program.ts';
-import { RunningLaunch } from './running-launch.ts';
-import { WINDOW_CACHE_BYTES } from './layout.ts';
+import type { KernelLaunch } from '../protocol/kernel/launch.ts';
+import { AddressSpace } from './memory/address-space.ts';
+import { WINDOW_CACHE_BYTES } from './memory/layout.ts';
+import { LoadedProgram } from './program/loaded-program.ts';
+import type { Executor, ProcessState } from './waves/executor.ts';
+import type { LaunchRequest } from './waves/launch-request.ts';
+import { RunningLaunch } from './waves/running-launch.ts';
 
 /** One process as the device sees it: an address space, the code loaded in it, and whether it has faulted. */
 export class DeviceProcess implements ProcessState {

@@ -1,8 +1,8 @@
 import type { InstructionDefinition } from '../isa/extension.ts';
 import { DeviceProcess } from './device-process.ts';
-import { Executor } from './executor.ts';
-import type { LdsOverrun } from './lds-overruns.ts';
-import type { InstructionObserver } from './observer.ts';
+import { Executor } from './waves/executor.ts';
+import type { LdsOverrun } from './waves/lds-overruns.ts';
+import type { InstructionObserver } from './waves/observer.ts';
 
 export interface MachineOptions {
   /** The length of a compute unit's cycle, from which `s_memrealtime` counts. */

@@ -1,7 +1,6 @@
 import type { DeviceBuffer, HostProcess, MemoryKind } from '../runtime/api.ts';
 import { Mirror } from './mirror.ts';
-import type { ProgramFunctions } from './process.ts';
-import type { ProgramMemory } from './program-memory.ts';
+import type { ProgramFunctions, ProgramMemory } from './program-memory.ts';
 import { fail } from './status.ts';
 import type { HipThread } from './thread.ts';
 

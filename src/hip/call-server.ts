@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { DeviceBuffer, HostProcess, PrintSource } from '../runtime/api.ts';
-import type { PollPacer } from '../runtime/poll-pacer.ts';
+import type { PollPacer } from '../runtime/platform/poll-pacer.ts';
 import { dispatch } from './dispatch.ts';
 import { HipProcess } from './process.ts';
 import { HipThread } from './thread.ts';

@@ -1,5 +1,5 @@
-import { InputError } from '../engine/errors.ts';
-import { OutOfMemoryError } from '../execution/address-space.ts';
+import { InputError } from '../base/errors.ts';
+import { OutOfMemoryError } from '../execution/memory/address-space.ts';
 import { Call, type HipFunctions } from './call.ts';
 import { UnusableCode } from './fat-binaries.ts';
 import { copyFunctions } from './functions/copies.ts';

@@ -1,7 +1,7 @@
+import { InputError } from '../base/errors.ts';
 import { COMPRESSED_BUNDLE_MAGIC } from '../code-object/compressed-bundle.ts';
 import { BUNDLE_MAGIC } from '../code-object/container.ts';
 import { ELF_MAGIC } from '../code-object/elf.ts';
-import { InputError } from '../engine/errors.ts';
 import type { DeviceBuffer, HostProcess, Module, ModuleKernel } from '../runtime/api.ts';
 import { Handles } from './handles.ts';
 import type { ProgramMemory } from './program-memory.ts';

@@ -4,10 +4,10 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { InputError } from '../engine/errors.ts';
-import { makeTemporaryFolder } from '../output-file.ts';
+import { InputError } from '../base/errors.ts';
+import { makeTemporaryFolder } from '../base/output-file.ts';
 import type { HostProcess, PrintSource } from '../runtime/api.ts';
-import { createPollPacer, type PollPacer } from '../runtime/poll-pacer.ts';
+import { createPollPacer, type PollPacer } from '../runtime/platform/poll-pacer.ts';
 import { LIBRARY_NAME } from './build-library.ts';
 import { CallServer } from './call-server.ts';
 

@@ -1,18 +1,10 @@
 import type { DeviceBuffer, HostProcess, ModuleKernel, Stream, StreamEvent } from '../runtime/api.ts';
-import type { PollPacer } from '../runtime/poll-pacer.ts';
+import type { PollPacer } from '../runtime/platform/poll-pacer.ts';
 import { Allocations } from './allocations.ts';
 import { FatBinaries, type LoadedModule } from './fat-binaries.ts';
 import { Handles } from './handles.ts';
-import { ProgramMemory } from './program-memory.ts';
+import { ProgramMemory, type ProgramFunctions } from './program-memory.ts';
 import type { HipThread } from './thread.ts';
-
-/** Where some functions lie in the program. */
-export interface ProgramFunctions {
-  readonly malloc: number;
-  readonly mmap: number;
-  readonly munmap: number;
-  readonly end: number;
-}
 
 export interface HipStream {
   readonly stream: Stream;

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readlinkSync, readSync, writeSync } from 'node:fs';
-import { InputError } from '../engine/errors.ts';
-import { PAGE_BYTES } from '../execution/address-space.ts';
+import { InputError } from '../base/errors.ts';
+import { PAGE_BYTES } from '../protocol/translation/physical-address.ts';
 import { fail } from './status.ts';
 
 const LONGEST_STRING_BYTES = 2 ** 20;
@@ -90,4 +90,12 @@ export class ProgramMemory {
       done += count || fail('InvalidValue');
     }
   }
+}
+
+/** Where some functions lie in the program. */
+export interface ProgramFunctions {
+  readonly malloc: number;
+  readonly mmap: number;
+  readonly munmap: number;
+  readonly end: number;
 }

@@ -1,10 +1,10 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { InputError } from '../base/errors.ts';
 import { Binary } from '../code-object/binary.ts';
 import { COMPRESSED_BUNDLE_MAGIC } from '../code-object/compressed-bundle.ts';
 import { BUNDLE_MAGIC } from '../code-object/container.ts';
 import { ELF_MAGIC, ElfFile, EM_AMDGPU } from '../code-object/elf.ts';
 import { availableTargets } from '../code-object/read.ts';
-import { InputError } from '../engine/errors.ts';
 import { type TargetName, targetNames } from '../isa/target.ts';
 import { runProgram } from '../toolchain/programs.ts';
 

@@ -1,5 +1,5 @@
 import protobuf from 'protobufjs/minimal.js';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { FIXED_64, LENGTH_DELIMITED, tag } from '../observe/trace/wire.ts';
 
 /** The messages of proto/hip.proto. */

@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import type { AluDefinition, OperandType } from './builder/index.ts';
 import type { Opcode } from './opcodes/opcode.ts';
 import { expandRows } from './opcodes/rows.ts';

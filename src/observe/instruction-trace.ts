@@ -1,10 +1,10 @@
-import { InputError } from '../engine/errors.ts';
-import { hex } from '../execution/address-space.ts';
-import type { InstructionObserver, ObservedWave, WaveWatcher } from '../execution/observer.ts';
-import type { ProgramInstruction } from '../execution/wavefront.ts';
+import { InputError } from '../base/errors.ts';
+import { checkWritable } from '../base/output-file.ts';
+import { hex } from '../execution/memory/address-space.ts';
+import type { InstructionObserver, ObservedWave, WaveWatcher } from '../execution/waves/observer.ts';
 import { disassemble } from '../isa/disassemble.ts';
 import { ScalarRegister } from '../isa/instruction.ts';
-import { checkWritable } from '../output-file.ts';
+import type { ProgramInstruction } from '../protocol/kernel/program-instruction.ts';
 import { CHUNK_BYTES, TraceOutput, type OutputErrorHandler } from './trace/trace-output.ts';
 
 /** One wave, by three indices that count from 0 and default to it. */

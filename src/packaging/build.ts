@@ -1,5 +1,5 @@
 import { chmodSync, rmSync } from 'node:fs';
-import { packagePath } from '../package-root.ts';
+import { packagePath } from '../base/package-root.ts';
 import { bundle } from './bundle.ts';
 
 // Chunks are named after their contents, so old ones would pile up.

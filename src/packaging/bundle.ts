@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type BuildOptions, buildSync } from 'esbuild';
-import { writeAtomicallySync } from '../output-file.ts';
-import { packagePath } from '../package-root.ts';
+import { writeAtomicallySync } from '../base/output-file.ts';
+import { packagePath } from '../base/package-root.ts';
 import { SCRIPT_PARAMETERS, codeCacheOf } from './cached-script.ts';
 
 const common = {

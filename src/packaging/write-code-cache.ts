@@ -1,6 +1,6 @@
 // Runs the command line's script once, and saves the bytecode of all the functions that the run has needed.
 import v8 from 'node:v8';
-import { writeAtomicallySync } from '../output-file.ts';
+import { writeAtomicallySync } from '../base/output-file.ts';
 import { codeCacheOf, compileScript, runScript, withChecksum } from './cached-script.ts';
 
 const [file] = process.argv.splice(2, 1);

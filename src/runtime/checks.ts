@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { InputError } from '../engine/errors.ts';
-import { suggest } from '../declaration/suggest.ts';
+import { InputError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 
 export function checkWholeNumber(what: string, value: number, lowest: number = 0, highest: number = Infinity): number {
   if (Number.isSafeInteger(value) && value >= lowest && value <= highest) return value;

@@ -1,7 +1,8 @@
 import { inspect } from 'node:util';
+import { InputError } from '../base/errors.ts';
 import { PS_PER_NS } from '../engine/clock.ts';
-import { InputError } from '../engine/errors.ts';
-import { hex, PAGE_BYTES } from '../execution/address-space.ts';
+import { hex } from '../execution/memory/address-space.ts';
+import { PAGE_BYTES } from '../protocol/translation/physical-address.ts';
 import type {
   AllocateOptions,
   BufferOptions,
@@ -16,8 +17,9 @@ import type {
   StreamOptions,
 } from './api.ts';
 import { checkChoice, checkOptions, checkWholeNumber } from './checks.ts';
-import { loadCodeObjectFor } from './code-source.ts';
-import { RuntimeBuffer } from './device-buffer.ts';
+import { loadCodeObjectFor } from './launch/code-source.ts';
+import { RuntimeModule } from './launch/module.ts';
+import { RuntimeBuffer } from './memory/device-buffer.ts';
 import {
   bytesOf,
   elementBytes,
@@ -26,11 +28,10 @@ import {
   type ElementType,
   type ElementTypeOf,
   type TypedArray,
-} from './element-types.ts';
-import { RuntimeModule } from './module.ts';
-import type { ProcessContext } from './process-context.ts';
-import { checkStreamOptions, NULL_STREAM_ID } from './stream-options.ts';
-import { RuntimeStream } from './stream.ts';
+} from './memory/element-types.ts';
+import type { ProcessContext } from './platform/process-context.ts';
+import { checkStreamOptions, NULL_STREAM_ID } from './streams/stream-options.ts';
+import { RuntimeStream } from './streams/stream.ts';
 
 const MEMORY_KINDS: readonly MemoryKind[] = ['device', 'interleaved', 'pinned', 'managed'];
 const ADDRESS_LIMIT = 2 ** 48;

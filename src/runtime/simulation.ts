@@ -1,6 +1,8 @@
 import { ReplaySubject, type Observable } from 'rxjs';
-import type { System } from '../assembly/system.ts';
-import { InputError } from '../engine/errors.ts';
+import { loadConfig } from '../assembly/config/load-config.ts';
+import type { System } from '../assembly/system/system.ts';
+import { InputError } from '../base/errors.ts';
+import { builtIns } from '../built-ins.ts';
 import { HostMeter } from '../observe/report/host-meter.ts';
 import type { Report } from '../observe/report/report.ts';
 import { observeMessages } from '../observe/trace/tap.ts';
@@ -16,18 +18,19 @@ import type {
   TracedMessage,
   TraceFilter,
 } from './api.ts';
-import { buildReport } from './build-report.ts';
 import { checkChoice, checkOptions, checkWholeNumber } from './checks.ts';
-import { loadGpuModel, type GpuModel } from './gpu-model.ts';
 import { RuntimeProcess } from './host-process.ts';
 import type { Checkpointing } from './long-runs/checkpoints.ts';
 import { MeasurementComplete } from './long-runs/measurement-window.ts';
 import { checkLongRunOptions, LONG_RUN_OPTIONS } from './long-runs/options.ts';
-import { Platform } from './platform.ts';
-import { ProcessContext } from './process-context.ts';
-import { openTimingObservers, type TimingObservers } from './timing-observers.ts';
-import { openWaveObservers, type WaveObservers } from './wave-observers.ts';
+import { buildReport } from './platform/build-report.ts';
+import { gpuModelOf, type GpuModel } from './platform/gpu-model.ts';
+import { Platform } from './platform/platform.ts';
+import { ProcessContext } from './platform/process-context.ts';
+import { openTimingObservers, type TimingObservers } from './platform/timing-observers.ts';
+import { openWaveObservers, type WaveObservers } from './platform/wave-observers.ts';
 
+const DEFAULT_CONFIG = 'r9nano';
 const MODES: readonly Mode[] = ['timing', 'functional'];
 const OPTIONS = [
   'config',
@@ -45,14 +48,15 @@ const OPTIONS = [
   'onOutputError',
 ] as const;
 
-/** Loads a config and builds its GPUs. */
-export async function createSimulation(options: SimulationOptions = {}): Promise<Simulation> {
+/** `hostApi` is what plugins get when they import `gcnsim`. */
+export async function openSimulation(options: SimulationOptions, hostApi: object): Promise<Simulation> {
   checkOptions('createSimulation', options, [...OPTIONS, ...LONG_RUN_OPTIONS]);
   const mode = checkChoice('The mode', options.mode ?? 'timing', MODES);
   if (options.maxInstructions !== undefined) checkWholeNumber('maxInstructions', options.maxInstructions);
   checkLongRunOptions(options, mode);
   const meter = new HostMeter();
-  const model = await loadGpuModel(options);
+  const { config = DEFAULT_CONFIG, set, bindings } = options;
+  const model = gpuModelOf(await loadConfig(config, { builtIns, hostApi, set, bindings }));
   const checkpointing = await openCheckpointing(options, model);
   const observers = { ...(await openWaveObservers(options)), ...(await openTimingObservers(options)) };
   const traces = await openTraces(options);

@@ -1,4 +1,4 @@
-import type { Run } from './plan.ts';
+import type { Run } from './plan/plan.ts';
 import type { RunLimits } from './supervise.ts';
 import type { Result, SweepFolder } from './sweep-folder.ts';
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { Execution, Executor } from './executor.ts';
-import type { Run } from './plan.ts';
+import type { Run } from './plan/plan.ts';
 import { superviseRun } from './supervise.ts';
 
 /** Of what is available at the start. */

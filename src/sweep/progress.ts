@@ -1,5 +1,5 @@
 import { formatCount } from '../observe/format.ts';
-import type { Run } from './plan.ts';
+import type { Run } from './plan/plan.ts';
 import type { Result } from './sweep-folder.ts';
 
 function formatSeconds(seconds: number): string {

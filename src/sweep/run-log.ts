@@ -3,8 +3,8 @@ import { closeSync, constants, fsyncSync, openSync, renameSync, rmSync } from 'n
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { InputError } from '../engine/errors.ts';
-import { describeWriteFailure, makeTemporaryFolder, writeWhole } from '../output-file.ts';
+import { InputError } from '../base/errors.ts';
+import { describeWriteFailure, makeTemporaryFolder, writeWhole } from '../base/output-file.ts';
 
 /** Holds a run's summary and its last message. */
 const TAIL_BYTES = 2 ** 20;

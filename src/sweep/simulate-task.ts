@@ -1,8 +1,8 @@
-import { runJobs } from '../cli/run/run-jobs.ts';
-import { InputError } from '../engine/errors.ts';
-import { createJob } from './application-jobs.ts';
-import { fingerprintFile } from './fingerprints.ts';
-import { parseRunFlags } from './run-flags.ts';
+import { InputError } from '../base/errors.ts';
+import { runJobs } from '../jobs/run-jobs.ts';
+import { createJob } from './plan/application-jobs.ts';
+import { fingerprintFile } from './plan/fingerprints.ts';
+import { parseRunFlags } from './plan/run-flags.ts';
 import { SweepFolder, type Task } from './sweep-folder.ts';
 
 /** The process that simulates one run. It ends as `gcnsim run` or `gcnsim exec` would. */
@@ -19,7 +19,7 @@ export async function simulateTask(root: string, key: string): Promise<number> {
   const options = { ...parseRunFlags(task.flags), config, report: [folder.runPath(key, 'report.json')] };
   const commands = task.applications.flatMap((each) => (each.kind === 'exec' ? [each.command] : []));
   if (commands.length > 0) {
-    const { runPrograms } = await import('../cli/run/run-programs.ts');
+    const { runPrograms } = await import('../jobs/run-programs.ts');
     return runPrograms(
       commands.flatMap((command, index) => (index > 0 ? [':::', ...command] : command)),
       options,

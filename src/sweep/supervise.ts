@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { closeSync, realpathSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
-import { ExitCode } from '../cli/exit-code.ts';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { ExitCode } from '../jobs/process/exit-code.ts';
 import { endSession, killGroup, spawnGuarded } from './guarded-process.ts';
+import { figuresOf, judge } from './results/verdict.ts';
 import { openPipes, RunLog, type Pipe } from './run-log.ts';
 import type { Result, SweepFolder, Task } from './sweep-folder.ts';
-import { figuresOf, judge } from './verdict.ts';
 
 /** How long a run that is told to stop gets to write its report. */
 const GRACE_MS = 3000;

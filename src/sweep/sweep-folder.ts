@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
-import { InputError, OutputError } from '../engine/errors.ts';
+import { InputError, OutputError } from '../base/errors.ts';
+import { describeWriteFailure, makeFolder, writeAtomicallySync, type Contents } from '../base/output-file.ts';
 import { readStoredReport, type StoredReport } from '../observe/report/read-report.ts';
 import type { Stats } from '../observe/report/report.ts';
 import { timeBasisOf, type TimeBasis } from '../observe/report/time-basis.ts';
-import { describeWriteFailure, makeFolder, writeAtomicallySync, type Contents } from '../output-file.ts';
-import type { Application } from './read-workloads.ts';
+import type { Application } from './plan/read-workloads.ts';
 
 const FORMAT_VERSION = 1;
 

@@ -1,13 +1,13 @@
-import { bindingLayers, type Bindings } from '../assembly/bindings.ts';
-import { layerOf } from '../assembly/layers.ts';
-import { Registry } from '../assembly/registry.ts';
-import { ResolvedConfig } from '../assembly/resolved-config.ts';
-import { sourceOf } from '../assembly/source.ts';
+import { bindingLayers, type Bindings } from '../assembly/config/bindings.ts';
+import { layerOf } from '../assembly/config/layers.ts';
+import { Registry } from '../assembly/config/registry.ts';
+import { ResolvedConfig } from '../assembly/config/resolved-config.ts';
+import { sourceOf } from '../assembly/config/source.ts';
+import { InputError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 import { builtIns } from '../built-ins.ts';
 import { defineComponent, type ComponentDefinition, type Definition } from '../declaration/component.ts';
 import { requester, responder, type PortDeclaration } from '../declaration/port.ts';
-import { suggest } from '../declaration/suggest.ts';
-import { InputError } from '../engine/errors.ts';
 import type { Port } from '../engine/port.ts';
 import type { NeighbourOptions } from './neighbour.ts';
 

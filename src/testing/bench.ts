@@ -1,9 +1,9 @@
 import type { Observable } from 'rxjs';
-import { System, type Provider } from '../assembly/system.ts';
+import { System, type Provider } from '../assembly/system/system.ts';
+import { InputError, SimulationError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 import type { ComponentDefinition } from '../declaration/component.ts';
-import { suggest } from '../declaration/suggest.ts';
 import type { Clock } from '../engine/clock.ts';
-import { InputError, SimulationError } from '../engine/errors.ts';
 import { Feed } from '../engine/feed.ts';
 import type { Message } from '../engine/message.ts';
 import { MessageFilter } from '../observe/trace/filter.ts';

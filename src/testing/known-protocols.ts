@@ -1,10 +1,10 @@
 import type { Message, Protocol } from '../engine/message.ts';
-import { DispatchProtocol, Launch, LaunchDone } from '../protocol/dispatch.ts';
-import { LdsProtocol, LdsReply, LdsRequest } from '../protocol/lds.ts';
-import { MaintenanceDone, MaintenanceProtocol, MaintenanceRequest } from '../protocol/maintenance.ts';
-import { MemoryProtocol, MemoryReply, MemoryRequest } from '../protocol/memory.ts';
-import { AllocateSlots, PlanLaunch, PrivateSegmentProtocol, ReleaseSlot } from '../protocol/private-segment.ts';
-import { StartWorkGroup, WaveDone, WorkGroupProtocol } from '../protocol/work-group.ts';
+import { DispatchProtocol, Launch, LaunchDone } from '../protocol/kernel/dispatch.ts';
+import { AllocateSlots, PlanLaunch, PrivateSegmentProtocol, ReleaseSlot } from '../protocol/kernel/private-segment.ts';
+import { StartWorkGroup, WaveDone, WorkGroupProtocol } from '../protocol/kernel/work-group.ts';
+import { LdsProtocol, LdsReply, LdsRequest } from '../protocol/memory/lds.ts';
+import { MaintenanceDone, MaintenanceProtocol, MaintenanceRequest } from '../protocol/memory/maintenance.ts';
+import { MemoryProtocol, MemoryReply, MemoryRequest } from '../protocol/memory/memory.ts';
 
 export type Replies = Message | readonly Message[] | undefined;
 

@@ -1,4 +1,4 @@
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import type { FieldValue } from '../engine/message.ts';
 import { PortSelector } from '../observe/trace/port-path.ts';
 import type { TracedMessage } from '../observe/trace/traced-message.ts';

@@ -1,4 +1,4 @@
-import { MemoryRequest, type AccessKind, type MemoryRequestType, type Origin } from '../protocol/memory.ts';
+import { MemoryRequest, type AccessKind, type MemoryRequestType, type Origin } from '../protocol/memory/memory.ts';
 
 export interface RequestOptions extends Partial<Origin> {
   /** The default is 64. */

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { suggest } from '../declaration/suggest.ts';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 import type { Report } from '../observe/report/report.ts';
 import type { TraceFilter } from '../observe/trace/filter.ts';
 import type { SimulationOptions } from '../runtime/api.ts';
@@ -28,8 +28,8 @@ function checkName(what: string, name: string, known: readonly string[]): void {
 /** Runs a built-in sample on a whole GPU with a tap on its ports. Rejects if the result differs from the CPU's. */
 export async function runSample(name: string, options: SampleOptions = {}): Promise<SampleRun> {
   const { config, params = {}, filter, ...rest } = options;
-  const { createSampleJob, loadSample, sampleNames } = await import('../cli/run/sample-job.ts');
-  const { createSimulation } = await import('../runtime/simulation.ts');
+  const { createSampleJob, loadSample, sampleNames } = await import('../jobs/sample-job.ts');
+  const { createSimulation } = await import('../index.ts');
   checkName('sample', name, sampleNames);
   const sample = await loadSample(name);
   for (const key of Object.keys(params)) checkName(`parameter of ${name}`, key, Object.keys(sample.parameters));

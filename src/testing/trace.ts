@@ -1,6 +1,6 @@
 import { from, Observable } from 'rxjs';
+import { InputError } from '../base/errors.ts';
 import { PS_PER_NS } from '../engine/clock.ts';
-import { InputError } from '../engine/errors.ts';
 import { followMessage } from '../observe/trace/causality.ts';
 import { formatDiagram } from '../observe/trace/text.ts';
 import type { TracedMessage } from '../observe/trace/traced-message.ts';

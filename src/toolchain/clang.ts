@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { findProgram, runProgram, searchPath } from './programs.ts';
 
 export interface Clang {

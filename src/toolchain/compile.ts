@@ -1,9 +1,9 @@
 import { readFile, rm } from 'node:fs/promises';
 import { extname, join } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { readRegularFile } from '../base/input-file.ts';
+import { checkWritable, identityOf, makeTemporaryFolder, writeAtomically } from '../base/output-file.ts';
 import { parseTargetId } from '../code-object/processor.ts';
-import { InputError } from '../engine/errors.ts';
-import { readRegularFile } from '../input-file.ts';
-import { checkWritable, identityOf, makeTemporaryFolder, writeAtomically } from '../output-file.ts';
 import { findClang, findLlvmTool, INSTALL_CLANG, type Clang } from './clang.ts';
 import { findDeviceLibraries, hipInstallationFlags } from './device-libraries.ts';
 import { runProgram } from './programs.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 import type { Clang } from './clang.ts';
 
 const INSTALL_LIBRARIES =

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { readRegularFile } from '../input-file.ts';
-import { identityOf } from '../output-file.ts';
+import { readRegularFile } from '../base/input-file.ts';
+import { identityOf } from '../base/output-file.ts';
 
 const INCLUDE = /^[ \t]*(?:#[ \t]*include|\.include|\.incbin)[ \t]*["<]([^">\n]+)[">]/gm;
 

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
-import { InputError } from '../engine/errors.ts';
+import { InputError } from '../base/errors.ts';
 
 export interface ProgramResult {
   readonly succeeded: boolean;

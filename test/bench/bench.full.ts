@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { sampleNames } from '../../src/cli/run/sample-job.ts';
-import { InputError } from '../../src/engine/errors.ts';
+import { InputError } from '../../src/base/errors.ts';
+import { sampleNames } from '../../src/jobs/sample-job.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 import { missing, requireTool } from '../support/tools.ts';
 import { longSizes, modes, peerSizes } from './cases.ts';

@@ -1,10 +1,10 @@
 import { Argument, Command, Option } from 'commander';
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
-import { reportFailure } from '../../src/cli/exit-code.ts';
+import { InputError } from '../../src/base/errors.ts';
+import { parseCount } from '../../src/flags/values.ts';
+import { reportFailure } from '../../src/jobs/process/exit-code.ts';
 import { formatCount } from '../../src/observe/format.ts';
-import { InputError } from '../../src/engine/errors.ts';
-import { parseCount } from '../../src/cli/options.ts';
 import { longSizes, modes, peerSizes, type Mode } from './cases.ts';
 import { compareWithPocl, measureGrowth } from './limits.ts';
 import { bestOf, measureSample, type Measurement } from './measure.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../../src/engine/errors.ts';
-import { packagePath } from '../../src/package-root.ts';
+import { InputError } from '../../src/base/errors.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import type { Mode } from './cases.ts';
 import { measureProgram, type Measurement } from './measure.ts';
 

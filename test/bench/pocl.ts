@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createSampleContext } from '../../src/cli/run/sample-context.ts';
-import { loadSample } from '../../src/cli/run/sample-job.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { createSimulation, type Argument, type DeviceBuffer, type Extent, type HostProcess } from '../../src/index.ts';
-import { packagePath } from '../../src/package-root.ts';
+import { createSampleContext } from '../../src/jobs/sample-context.ts';
+import { loadSample } from '../../src/jobs/sample-job.ts';
 import { runTool } from '../support/tools.ts';
 import type { Params } from './cases.ts';
 import { inScratchFolder } from './measure.ts';

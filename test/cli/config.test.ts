@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { loadWithBuiltIns } from '../../src/cli/config/load.ts';
 import { catalogueOf, formatCatalogue, narrow } from '../../src/cli/config/catalogue.ts';
 import { drawGraph } from '../../src/cli/config/graph.ts';
+import { loadWithBuiltIns } from '../../src/jobs/load-config.ts';
 import { gcnsim } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 import { loadToys } from '../support/toy-components.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
+import { InputError } from '../../src/base/errors.ts';
 import { inspectFile, type InspectOptions } from '../../src/cli/inspect/inspection.ts';
-import { InputError } from '../../src/engine/errors.ts';
 import { bundleOf, kernelBytes, kernelPath } from '../code-object/fixtures.ts';
 import { gcnsim } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';

@@ -1,8 +1,8 @@
-import { expect } from 'chai';
 import fc from 'fast-check';
+import { expect } from 'chai';
+import { InputError } from '../../src/base/errors.ts';
 import { listCodeObject } from '../../src/code-object/listing.ts';
 import { readCodeObjectFile, readCodeObjects, selectCodeObject, selectElfFiles } from '../../src/code-object/read.ts';
-import { InputError } from '../../src/engine/errors.ts';
 import { bundleOf, compressedBundle, kernelBytes, withFlags } from './fixtures.ts';
 
 const good = kernelBytes('globals.gfx803');

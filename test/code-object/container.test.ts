@@ -1,6 +1,6 @@
 import { expect } from 'chai';
+import { InputError } from '../../src/base/errors.ts';
 import { availableTargets, readCodeObjects, selectCodeObject } from '../../src/code-object/read.ts';
-import { InputError } from '../../src/engine/errors.ts';
 import { bundleOf, compressedBundle, imageOf, kernelBytes, withFlags } from './fixtures.ts';
 
 describe('offload bundles', () => {

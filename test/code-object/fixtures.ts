@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { deflateSync } from 'node:zlib';
+import { packagePath } from '../../src/base/package-root.ts';
 import type { CodeObject } from '../../src/code-object/code-object.ts';
-import { packagePath } from '../../src/package-root.ts';
 
 export const kernelPath = (name: string) => packagePath('test', 'kernels', name);
 export const kernelBytes = (name: string) => readFileSync(kernelPath(`${name}.hsaco`));

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
+import { InputError } from '../../src/base/errors.ts';
 import { readCodeObjects, selectCodeObject } from '../../src/code-object/read.ts';
-import { InputError } from '../../src/engine/errors.ts';
 import { targetNames } from '../../src/isa/target.ts';
 import { imageOf, kernelBytes, withFlags } from './fixtures.ts';
 

@@ -1,9 +1,9 @@
 import { createCipheriv } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { expect } from 'chai';
+import { packagePath } from '../../src/base/package-root.ts';
 import { availableTargets, selectCodeObjects } from '../../src/code-object/read.ts';
 import type { HostProcess, Module } from '../../src/index.ts';
-import { packagePath } from '../../src/package-root.ts';
 import { findClang } from '../../src/toolchain/clang.ts';
 import { findDeviceLibraries, hipInstallationFlags } from '../../src/toolchain/device-libraries.ts';
 import { conversionOutput, printConversions } from '../runtime/printf/expected.ts';
@@ -11,10 +11,10 @@ import { compileFile, compileText } from '../support/compile.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 import { rejection } from '../support/simulate.ts';
 import { requireCompiler, requireTool, runTool } from '../support/tools.ts';
+import { withModule } from '../support/with-module.ts';
 import { builds, describeBuild } from './builds.ts';
 import { kernelBytes, kernelPath } from './fixtures.ts';
 import { expectGlobalsToWork } from './globals.ts';
-import { withModule } from '../support/with-module.ts';
 
 /** Without the headers, which take most of the time to compile. */
 const BARE_HIP = ['-nogpuinc'];

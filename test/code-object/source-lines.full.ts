@@ -1,12 +1,12 @@
+import fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect } from 'chai';
-import fc from 'fast-check';
+import { InputError } from '../../src/base/errors.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { Binary } from '../../src/code-object/binary.ts';
 import { ElfFile } from '../../src/code-object/elf.ts';
 import { readSourceLines } from '../../src/code-object/source-lines.ts';
-import { InputError } from '../../src/engine/errors.ts';
-import { packagePath } from '../../src/package-root.ts';
 import { compileFile } from '../support/compile.ts';
 import { requireCompiler, requireTool, runTool } from '../support/tools.ts';
 

@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../src/base/package-root.ts';
 import { catalogueOf } from '../../src/cli/config/catalogue.ts';
-import { loadWithBuiltIns } from '../../src/cli/config/load.ts';
 import { createProgram } from '../../src/cli/program.ts';
-import { packagePath } from '../../src/package-root.ts';
+import { loadWithBuiltIns } from '../../src/jobs/load-config.ts';
 
 function commandLines(command, path = 'gcnsim') {
   return [

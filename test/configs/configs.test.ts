@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { readdirSync } from 'node:fs';
-import { builtInConfigNames, loadConfig } from '../../src/assembly/load-config.ts';
+import { builtInConfigNames, loadConfig } from '../../src/assembly/config/load-config.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { builtIns } from '../../src/built-ins.ts';
-import { packagePath } from '../../src/package-root.ts';
 
 const load = (name, set = {}) => loadConfig(name, { builtIns, set });
 const sum = (values) => values.reduce((a, b) => a + b, 0);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { expectSameInBothModes, runSample } from '../samples/run-sample.ts';
 import { KIB, probe } from './probes.ts';
 

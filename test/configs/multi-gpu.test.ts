@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { record } from 'gcnsim/testing';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { runSample } from '../samples/run-sample.ts';
 import { KIB, MIB, probe } from './probes.ts';
 

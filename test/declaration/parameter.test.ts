@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { InputError, parameter } from 'gcnsim/component';
-import { parseSource } from '../../src/assembly/source.ts';
-import { readParameter } from '../../src/assembly/values.ts';
+import { parseSource } from '../../src/assembly/config/source.ts';
+import { readParameter } from '../../src/assembly/config/values.ts';
 
 const read = (kind, text, options?) => readParameter(parameter[kind]('', options), parseSource(text, 'file'));
 

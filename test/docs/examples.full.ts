@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { cliPath } from '../support/cli.ts';
 import { buildHip } from '../support/hip-executable.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
@@ -14,6 +14,8 @@ import { blocksOf, pages, textOf } from './pages.ts';
 
 /** Their own tests, or .ci/run, do what these do. */
 const RUN_ELSEWHERE = /^(npm (ci|pack|install)|apt |micromamba |export GCNSIM_DEVICE_LIBS)|# MGPUSim$/;
+/** These take nothing for granted. */
+const STARTS_EMPTY = /\/(replacement-policy|component|flow-test|first-study)\.md$/;
 const SMALL_RUN = 'gcnsim run private-array --param length=256';
 const POLICY_KEYS = {
   SharingPolicy: 'dispatcher.sharing',
@@ -25,10 +27,10 @@ const fileIn = (page, name) => blocksOf(`docs/${page}.md`).find(({ file }) => fi
 
 /** What pages take for granted, by the name under which they use it. */
 const GIVEN = {
-  'saxpy.cl': () => fileIn('workloads', 'saxpy.cl'),
-  'saxpy.yaml': () => fileIn('workloads', 'saxpy.yaml'),
-  'mine.yaml': () => fileIn('workloads', 'saxpy.yaml'),
-  'bimodal.ts': () => fileIn('tutorials/replacement-policy', 'bimodal.ts'),
+  'saxpy.cl': () => fileIn('reference/workloads', 'saxpy.cl'),
+  'saxpy.yaml': () => fileIn('reference/workloads', 'saxpy.yaml'),
+  'mine.yaml': () => fileIn('reference/workloads', 'saxpy.yaml'),
+  'bimodal.ts': () => fileIn('guides/replacement-policy', 'bimodal.ts'),
   'saxpy.hip': () => textOf('test/packaging/answer.hip'),
   'app.hip': () => textOf('test/packaging/answer.hip'),
 };
@@ -72,7 +74,7 @@ class Reader {
     const fragment = parse(body);
     if (fragment.expect || fragment.streams) return this.partOfWorkload(fragment);
     // A part of a config is laid over the whole one that its page points to.
-    const base = fragment.groups ? packagePath('test/assembly/two-gpus-three-dies.yaml') : 'r9nano';
+    const base = fragment.groups ? packagePath('test/assembly/config/two-gpus-three-dies.yaml') : 'r9nano';
     this.write('example.yaml', stringify({ extends: base, gpus: 2, ...fragment }));
     this.shell(`${SMALL_RUN} --config example.yaml`);
   }
@@ -131,7 +133,7 @@ describe('the examples', function () {
 
   for (const page of pages) {
     // host-api.test.ts runs that page's program, and checks what it prints.
-    const blocks = blocksOf(page).filter(({ language }) => page !== 'docs/host-api.md' || language !== 'ts');
+    const blocks = blocksOf(page).filter(({ language }) => page !== 'docs/reference/host-api.md' || language !== 'ts');
     if (blocks.length === 0) continue;
 
     it(`of ${page} work as written`, async function () {
@@ -144,7 +146,7 @@ describe('the examples', function () {
         const program = await buildHip(this, packagePath('test', 'packaging', 'answer.hip'), ['gfx803']);
         for (const name of ['app', 'other']) copyFileSync(program, path(name));
       }
-      if (!page.includes('tutorials')) {
+      if (!STARTS_EMPTY.test(page)) {
         for (const name of ['configs', 'samples']) symlinkSync(packagePath(name), path(name));
         for (const [name, contents] of Object.entries(GIVEN)) reader.write(name, contents());
       }

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 import { kernelFile, modes } from '../support/simulate.ts';
 
-describe('the examples in docs/host-api.md', () => {
+describe('the examples in docs/reference/host-api.md', () => {
   const folder = scratchFolder();
-  const page = readFileSync(packagePath('docs', 'host-api.md'), 'utf8');
+  const page = readFileSync(packagePath('docs', 'reference', 'host-api.md'), 'utf8');
   const examples = [...page.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
 
   it('start with a program of at most ten lines', () => {

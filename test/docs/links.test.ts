@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { FENCED, pages, textOf } from './pages.ts';
 
 const proseOf = (page: string) => textOf(page).replace(FENCED, '');

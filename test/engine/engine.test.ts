@@ -1,7 +1,7 @@
-import { expect } from 'chai';
 import fc from 'fast-check';
+import { expect } from 'chai';
+import { ComponentError, SimulationError } from '../../src/base/errors.ts';
 import { Engine } from '../../src/engine/engine.ts';
-import { ComponentError, SimulationError } from '../../src/engine/errors.ts';
 import { Pipeline, Timer } from '../../src/engine/timer.ts';
 
 function setUp(frequencyHz = 1e9) {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { map } from 'rxjs';
+import { ComponentError } from '../../src/base/errors.ts';
 import { Engine } from '../../src/engine/engine.ts';
-import { ComponentError } from '../../src/engine/errors.ts';
 import { Outbox } from '../../src/engine/outbox.ts';
 import { Connection, Port } from '../../src/engine/port.ts';
 import { Ping, PingProtocol, Pong } from '../support/toy-components.ts';

@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { gcnsim, startGcnsim } from '../support/cli.ts';
 import { buildHip } from '../support/hip-executable.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { gcnsim } from '../support/cli.ts';
 import { buildHip } from '../support/hip-executable.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';

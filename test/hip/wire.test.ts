@@ -1,9 +1,9 @@
-import { expect } from 'chai';
 import fc from 'fast-check';
 import protobuf from 'protobufjs';
-import { InputError } from '../../src/engine/errors.ts';
+import { expect } from 'chai';
+import { InputError } from '../../src/base/errors.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { CallReader, encodeReply } from '../../src/hip/wire.ts';
-import { packagePath } from '../../src/package-root.ts';
 
 const schema = protobuf.loadSync(packagePath('proto', 'hip.proto'));
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { packagePath } from '../../src/base/package-root.ts';
 import { listCodeObject } from '../../src/code-object/listing.ts';
 import { selectElfFiles } from '../../src/code-object/read.ts';
 import { targetNames } from '../../src/isa/target.ts';
-import { packagePath } from '../../src/package-root.ts';
 import { requireTool, runTool } from '../support/tools.ts';
 
 const instructionsIn = (lines: Iterable<string>) =>

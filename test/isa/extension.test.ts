@@ -1,9 +1,9 @@
 import { expect } from 'chai';
+import { packagePath } from '../../src/base/package-root.ts';
 import { defineInstruction, InputError, isa } from '../../src/component.ts';
-import { packagePath } from '../../src/package-root.ts';
+import { createSimulation } from '../../src/index.ts';
 import { gcnsim } from '../support/cli.ts';
 import { modes, rejection } from '../support/simulate.ts';
-import { createSimulation } from '../../src/index.ts';
 
 const example = (file: string) => packagePath('samples', 'plugins', 'new-instruction', file);
 const popcount = (value: number) => (value >>> 0).toString(2).replaceAll('0', '').length;

@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { codeCacheOf } from '../../src/packaging/cached-script.ts';
 import { cliPath } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../../src/package-root.ts';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
+import { packagePath } from '../../src/base/package-root.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 
 const imports: [file: string, specifier: string, allowed: boolean][] = [
@@ -13,28 +14,42 @@ const imports: [file: string, specifier: string, allowed: boolean][] = [
   ['components/cache/f.ts', 'gcnsim', false],
   ['components/cache/g.ts', 'rxjs', false],
   ['components/cache/policies/h.ts', '../../dram/dram.ts', false],
-  ['src/built-ins.ts', '../components/cache/a.ts', true],
-  ['src/runtime/a.ts', '../../components/cache/a.ts', false],
-  ['src/engine/a.ts', 'rxjs', true],
-  ['src/engine/b.ts', '../isa/target.ts', false],
-  ['src/isa/a.ts', '../engine/errors.ts', true],
-  ['src/isa/b.ts', '../engine/clock.ts', false],
-  ['src/isa/opcodes/c.ts', '../../execution/wavefront.ts', false],
   ['samples/fir/a.ts', 'gcnsim', true],
   ['samples/fir/b.ts', '../harness/sample.ts', true],
   ['samples/fir/c.ts', '../../src/runtime/device.ts', false],
   ['samples/fir/d.ts', 'gcnsim/component', false],
 ];
+/** From the lowest, as docs/internals/architecture.md lists them. */
+const layers = `base engine isa code-object toolchain declaration protocol execution component.ts ../components observe
+  assembly built-ins.ts runtime index.ts workload hip ../samples jobs flags sweep testing testing.ts cli packaging`.split(
+  /\s+/,
+);
+const layersOfSource = layers.filter((layer) => !layer.startsWith('..'));
+const fileIn = (layer: string, name: string) => (layer.endsWith('.ts') ? `src/${layer}` : `src/${layer}/${name}`);
+const specifierOf = (layer: string, from: string) =>
+  relative(dirname(from), fileIn(layer, 'absent.ts')).replace(/^(?!\.)/, './');
+const importForms = [
+  (specifier) => `export { thing } from '${specifier}';`,
+  (specifier) => `import type { Thing } from '${specifier}';`,
+  (specifier) => `void import('${specifier}');`,
+];
 const untyped = 'export function twice(value: number) {\n  return 2 * value;\n}\n';
 
 describe('the lint rules', () => {
   const folder = scratchFolder();
-  let diagnostics: { filename: string; code: string }[];
+  let diagnostics: { filename: string; code: string; labels: { span: { line: number } }[] }[];
   const rulesBrokenBy = (file: string) =>
     diagnostics.filter(({ filename }) => filename === file).map(({ code }) => code);
 
   before(() => {
-    folder.write('.oxlintrc.json', readFileSync(packagePath('.oxlintrc.json')));
+    for (const file of ['.oxlintrc.json', '.oxlint-layers.json']) folder.write(file, readFileSync(packagePath(file)));
+    for (const layer of layersOfSource) {
+      const file = fileIn(layer, 'inner/all.ts');
+      const lines = layers.flatMap((other) => importForms.map((form) => form(specifierOf(other, file))));
+      folder.write(file, lines.map((line, index) => line.replace(/\bthing\b/i, `thing${index}`)).join('\n'));
+    }
+    folder.write('src/cli/goose.ts', "import type { Gosling } from './gosling.ts';\nexport type Goose = Gosling[];\n");
+    folder.write('src/cli/gosling.ts', "import type { Goose } from './goose.ts';\nexport type Gosling = Goose[];\n");
     for (const [file, specifier] of imports) folder.write(file, `export { thing } from '${specifier}';\n`);
     folder.write('src/cli/hen.ts', "import { egg } from './egg.ts';\nexport const hen = [egg];\n");
     folder.write('src/cli/egg.ts', "import { hen } from './hen.ts';\nexport const egg = [hen];\n");
@@ -54,7 +69,30 @@ describe('the lint rules', () => {
     });
   }
 
-  it('forbid import cycles', () => {
+  for (const [rank, layer] of layers.entries()) {
+    if (!layersOfSource.includes(layer)) continue;
+    it(`let src/${layer} import only the layers before it, in any form`, () => {
+      const refused = diagnostics
+        .filter(({ filename, code }) => filename === fileIn(layer, 'inner/all.ts') && code.includes('restricted'))
+        .map(({ labels }) => layers[Math.floor((labels[0].span.line - 1) / importForms.length)]);
+      // Only the composition root knows which components exist.
+      const forbidden = layers.filter(
+        (other, at) => at > rank || (other === '../components' && layer !== 'built-ins.ts'),
+      );
+      expect(refused).to.have.members(forbidden.flatMap((other) => importForms.map(() => other)));
+    });
+  }
+
+  it('cover all of src/, where no folder has more than 20 loose files', () => {
+    expect(readdirSync(packagePath('src'))).to.have.members(layersOfSource);
+    for (const path of [...layersOfSource.filter((layer) => !layer.endsWith('.ts')), '../docs']) {
+      const entries = readdirSync(packagePath('src', path), { withFileTypes: true });
+      expect(entries.filter((entry) => entry.isFile()).length, path).to.be.at.most(20);
+    }
+  });
+
+  it('forbid import cycles, of types too', () => {
+    expect(rulesBrokenBy('src/cli/goose.ts')).to.deep.equal(['import(no-cycle)']);
     expect(rulesBrokenBy('src/cli/hen.ts')).to.deep.equal(['import(no-cycle)']);
   });
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { runSample } from 'gcnsim/testing';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 
 /** The same sample on the R9 Nano with one compute unit, without and with an example's config. */
 async function compare(example, sample, params, set = {}) {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { createSampleJob, loadSample } from '../../src/cli/run/sample-job.ts';
 import { createSimulation, type DeviceBuffer, type SimulationOptions } from '../../src/index.ts';
+import { createSampleJob, loadSample } from '../../src/jobs/sample-job.ts';
 
 type Options = Omit<SimulationOptions, 'set'> & { set?: Record<string, unknown> };
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { loadSample } from '../../src/cli/run/sample-job.ts';
+import { loadSample } from '../../src/jobs/sample-job.ts';
 import { modes } from '../support/simulate.ts';
 import { expectSameInBothModes, runSample, smallSizes } from './run-sample.ts';
 

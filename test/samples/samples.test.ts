@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { existsSync } from 'node:fs';
-import { sampleNames } from '../../src/cli/run/sample-job.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { targetNames } from '../../src/isa/target.ts';
-import { packagePath } from '../../src/package-root.ts';
+import { sampleNames } from '../../src/jobs/sample-job.ts';
 import { expectSameInBothModes, smallSizes } from './run-sample.ts';
 
 describe('samples', () => {

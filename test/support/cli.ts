@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { bundle } from '../../src/packaging/bundle.ts';
 
 const CLI = packagePath('dist', 'cli.js');

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, extname, join } from 'node:path';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { findClang } from '../../src/toolchain/clang.ts';
 import { compile, languageOf, type CompileOptions } from '../../src/toolchain/compile.ts';
 import { findDeviceLibraries } from '../../src/toolchain/device-libraries.ts';

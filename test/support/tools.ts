@@ -1,4 +1,4 @@
-import { InputError } from '../../src/engine/errors.ts';
+import { InputError } from '../../src/base/errors.ts';
 import { findClang } from '../../src/toolchain/clang.ts';
 import { findDeviceLibraries } from '../../src/toolchain/device-libraries.ts';
 import { findProgram, runProgram } from '../../src/toolchain/programs.ts';

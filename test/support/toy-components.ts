@@ -13,8 +13,9 @@ import {
   responder,
   statistic,
 } from 'gcnsim/component';
-import { loadConfig } from '../../src/assembly/load-config.ts';
-import { System } from '../../src/assembly/system.ts';
+import * as hostApi from '../../src/index.ts';
+import { loadConfig } from '../../src/assembly/config/load-config.ts';
+import { System } from '../../src/assembly/system/system.ts';
 
 export class Ping extends Message {
   readonly type = 'Ping';
@@ -119,7 +120,7 @@ export const toys = { client, server, relay, fixed, random };
 /** `config` is a file, or a config without its target. */
 export function loadToys(config, { set = [], more = [] } = {}) {
   const input = typeof config === 'string' ? config : { target: 'gfx803', ...config };
-  return loadConfig(input, { builtIns: [...Object.values(toys), ...more], set });
+  return loadConfig(input, { builtIns: [...Object.values(toys), ...more], hostApi, set });
 }
 
 export async function runToys(config, options?) {

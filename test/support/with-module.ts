@@ -1,5 +1,5 @@
 import { createSimulation, type HostProcess, type Module, type SimulationOptions } from '../../src/index.ts';
-import { defaultConfigs } from '../../src/runtime/code-source.ts';
+import { defaultConfigs } from '../../src/runtime/launch/code-source.ts';
 
 /** Loads a file on the GPU for `target` and calls `use`. Returns what its kernels printed. */
 export async function withModule(

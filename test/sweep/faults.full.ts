@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
-import { packagePath } from '../../src/package-root.ts';
+import { packagePath } from '../../src/base/package-root.ts';
 import { cliPath, gcnsim, startGcnsim } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
-import { mockSlurm } from './slurm-mocks.ts';
+import { mockSlurm } from './slurm/slurm-mocks.ts';
 import { rowsIn, until, writeWorkloads } from './study.ts';
 
 const BLOCK_BYTES = 512;

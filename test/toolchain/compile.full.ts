@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { packagePath } from '../../src/base/package-root.ts';
 import { selectCodeObject } from '../../src/code-object/read.ts';
-import { packagePath } from '../../src/package-root.ts';
 import { compile } from '../../src/toolchain/compile.ts';
 import { kernelPath } from '../code-object/fixtures.ts';
 import { gcnsim } from '../support/cli.ts';

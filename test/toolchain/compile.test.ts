@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect } from 'chai';
-import { InputError } from '../../src/engine/errors.ts';
+import { InputError } from '../../src/base/errors.ts';
 import { findClang } from '../../src/toolchain/clang.ts';
 import { compile, type CompileOptions } from '../../src/toolchain/compile.ts';
 import { findDeviceLibraries } from '../../src/toolchain/device-libraries.ts';

@@ -1,4 +1,4 @@
-import { loadConfig } from '../../src/assembly/load-config.ts';
+import { loadConfig } from '../../src/assembly/config/load-config.ts';
 import { builtIns } from '../../src/built-ins.ts';
 import * as bench from './microbenchmarks.ts';
 import { parts, type Part } from './parts.ts';

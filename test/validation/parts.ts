@@ -1,4 +1,4 @@
-import type { ResolvedConfig } from '../../src/assembly/load-config.ts';
+import type { ResolvedConfig } from '../../src/assembly/config/load-config.ts';
 
 const QUARTERED = [
   'l2.size',

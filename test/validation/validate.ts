@@ -1,4 +1,4 @@
-// `npm run validate`: compares simulated times with those of real GPUs. See docs/accuracy.md.
+// `npm run validate`: compares simulated times with those of real GPUs. See docs/evidence/accuracy.md.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Command } from 'commander';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 
 async function compare(first: string, second: string, options: { all?: boolean; json?: boolean }): Promise<void> {
   const { compareReports, readComparableReport } = await import('../../observe/report/compare.ts');

@@ -1,8 +1,8 @@
 import { basename, extname } from 'node:path';
 import { Option, type Command } from 'commander';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { identityOf } from '../../base/output-file.ts';
 import { targetNames } from '../../isa/target.ts';
-import { identityOf } from '../../output-file.ts';
 
 interface Options {
   readonly target: string;

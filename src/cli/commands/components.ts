@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 async function listComponents(names: string[], options: { config: string; json?: boolean }): Promise<void> {
-  const config = await (await import('../config/load.ts')).loadWithBuiltIns(options.config);
+  const config = await (await import('../../jobs/load-config.ts')).loadWithBuiltIns(options.config);
   const { catalogueOf, formatCatalogue, narrow } = await import('../config/catalogue.ts');
   const catalogue = names.length === 0 ? catalogueOf(config) : narrow(catalogueOf(config), names);
   console.log(options.json ? JSON.stringify(catalogue, undefined, 2) : formatCatalogue(catalogue));

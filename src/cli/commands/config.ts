@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
+import { setOption } from '../../flags/values.ts';
 import type { GraphFormat } from '../config/graph.ts';
-import { setOption } from '../options.ts';
 
 interface ShowOptions {
   readonly set?: readonly string[];
@@ -10,15 +10,15 @@ interface ShowOptions {
 }
 
 async function show(name: string, { set, json, graph, format }: ShowOptions): Promise<void> {
-  const config = await (await import('../config/load.ts')).loadWithBuiltIns(name, set);
+  const config = await (await import('../../jobs/load-config.ts')).loadWithBuiltIns(name, set);
   if (graph) console.log((await import('../config/graph.ts')).drawGraph(config, format ?? 'text').join('\n'));
   else if (json) console.log(JSON.stringify(config, undefined, 2));
   else process.stdout.write((await import('yaml')).stringify(config.toJSON(), { lineWidth: 0 }));
 }
 
 async function printSchema(name: string): Promise<void> {
-  const config = await (await import('../config/load.ts')).loadWithBuiltIns(name);
-  const { configJsonSchema } = await import('../../assembly/json-schema.ts');
+  const config = await (await import('../../jobs/load-config.ts')).loadWithBuiltIns(name);
+  const { configJsonSchema } = await import('../../assembly/config/json-schema.ts');
   console.log(JSON.stringify(configJsonSchema(config), undefined, 2));
 }
 

@@ -11,7 +11,7 @@ async function writeLines(lines: readonly string[]): Promise<void> {
 }
 
 async function opcodesAddedBy(config: string, target: Target): Promise<Opcode[]> {
-  const { loadWithBuiltIns } = await import('../config/load.ts');
+  const { loadWithBuiltIns } = await import('../../jobs/load-config.ts');
   const { opcodesFor } = await import('../../isa/extension.ts');
   return opcodesFor(target, (await loadWithBuiltIns(config)).instructions);
 }

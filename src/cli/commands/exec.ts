@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
+import { addRunOptions, readRunOptions, type RunFlags } from '../../flags/run-flags.ts';
 import type { HipProgramOptions } from '../../hip/hip-program.ts';
-import { addRunOptions, readRunOptions, type RunFlags } from '../run/run-options.ts';
 
 type Flags = RunFlags & Pick<HipProgramOptions, 'hostClock'>;
 
 async function exec(words: string[], flags: Flags): Promise<void> {
   const options = readRunOptions(flags);
-  const { runPrograms } = await import('../run/run-programs.ts');
+  const { runPrograms } = await import('../../jobs/run-programs.ts');
   process.exitCode = await runPrograms(words, options, flags.hostClock);
 }
 

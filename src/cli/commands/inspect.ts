@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { parseCount, setOption } from '../../flags/values.ts';
 import type { InspectOptions } from '../inspect/inspection.ts';
-import { parseCount, setOption } from '../options.ts';
 
 async function printInspection(file: string, options: InspectOptions & { json?: boolean }): Promise<void> {
   const { inspectFile } = await import('../inspect/inspection.ts');

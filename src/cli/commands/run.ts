@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import { shortensRun } from '../../flags/long-run-flags.ts';
+import { addRunOptions, readRunOptions, type RunFlags } from '../../flags/run-flags.ts';
+import { repeatable } from '../../flags/values.ts';
+import type { JobOptions } from '../../jobs/job.ts';
+import type { SampleOptions } from '../../jobs/sample-context.ts';
 import { formatTable } from '../../observe/format.ts';
-import { repeatable } from '../options.ts';
-import type { JobOptions } from '../run/job.ts';
-import { shortensRun } from '../run/long-run-options.ts';
-import { addRunOptions, readRunOptions, type RunFlags } from '../run/run-options.ts';
-import type { SampleOptions } from '../run/sample-context.ts';
 
 interface Flags extends RunFlags, JobOptions {
   readonly param?: readonly string[];
@@ -12,7 +12,7 @@ interface Flags extends RunFlags, JobOptions {
 
 async function run(workloads: string[], flags: Flags): Promise<void> {
   const options = readRunOptions(flags);
-  const { createJobs } = await import('../run/jobs.ts');
+  const { createJobs } = await import('../../jobs/jobs.ts');
   const answers = new Map<string, string>();
   const onAnswer: SampleOptions['onAnswer'] = (sample, rows) => {
     if (!answers.has(sample)) answers.set(sample, formatTable(rows, [1, 2, 3, 4]).join('\n'));
@@ -22,7 +22,7 @@ async function run(workloads: string[], flags: Flags): Promise<void> {
     ...flags,
     onAnswer: isAllTimed ? onAnswer : undefined,
   });
-  const { runJobs } = await import('../run/run-jobs.ts');
+  const { runJobs } = await import('../../jobs/run-jobs.ts');
   process.exitCode = await runJobs(jobs, options, (summary) =>
     console.log([summary, ...answers.values()].join('\n\n')),
   );

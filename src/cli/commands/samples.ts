@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { formatTable } from '../../observe/format.ts';
 
 async function listSamples(): Promise<void> {
-  const { loadSample, sampleNames } = await import('../run/sample-job.ts');
+  const { loadSample, sampleNames } = await import('../../jobs/sample-job.ts');
   for (const name of sampleNames) {
     const { description, parameters } = await loadSample(name);
     const rows = Object.entries(parameters).map(([key, size]) => [

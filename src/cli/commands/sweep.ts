@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseQuantity, size, time } from '../../declaration/units.ts';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { parseQuantity, size, time } from '../../base/units.ts';
+import { parseCount, repeatable } from '../../flags/values.ts';
+import { abortOnSignals } from '../../jobs/process/exit-code.ts';
 import type { SweepOptions } from '../../sweep/run-sweep.ts';
-import { abortOnSignals } from '../exit-code.ts';
-import { parseCount, repeatable } from '../options.ts';
 
 /** Node's timers reach no further. */
 const MAX_TIMEOUT_SECONDS = 24 * 86_400;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { ExitCode } from '../exit-code.ts';
+import { ExitCode } from '../../jobs/process/exit-code.ts';
 
 export function addTestCommand(program: Command): void {
   program

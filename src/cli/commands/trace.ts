@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { parseCount } from '../options.ts';
-import { TraceFilterOptions } from '../trace/filter-options.ts';
+import { TraceFilterOptions } from '../../flags/trace-flags.ts';
+import { parseCount } from '../../flags/values.ts';
 import type { Query } from '../trace/query.ts';
 
 export function addTraceCommand(program: Command): void {

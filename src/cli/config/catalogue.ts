@@ -1,8 +1,8 @@
-import type { ResolvedConfig } from '../../assembly/load-config.ts';
+import type { ResolvedConfig } from '../../assembly/config/load-config.ts';
+import { InputError } from '../../base/errors.ts';
+import { suggest } from '../../base/suggest.ts';
 import type { Definition } from '../../declaration/component.ts';
 import type { Parameters } from '../../declaration/parameter.ts';
-import { suggest } from '../../declaration/suggest.ts';
-import { InputError } from '../../engine/errors.ts';
 import { formatTable } from '../../observe/format.ts';
 
 const CATALOGUE_FORMAT_VERSION = 1;

@@ -1,5 +1,5 @@
-import { GPU, SYSTEM } from '../../assembly/entries.ts';
-import type { ResolvedConfig } from '../../assembly/load-config.ts';
+import { GPU, SYSTEM } from '../../assembly/config/entries.ts';
+import type { ResolvedConfig } from '../../assembly/config/load-config.ts';
 import { formatCounted } from '../../observe/format.ts';
 
 /** A group or a component, with all its instances as one. */

@@ -1,12 +1,13 @@
+import { InputError } from '../../base/errors.ts';
 import type { CodeObject, Kernel, KernelArgument } from '../../code-object/code-object.ts';
 import { parseTargetId } from '../../code-object/processor.ts';
 import { availableTargets, readCodeObjectFile, selectCodeObject } from '../../code-object/read.ts';
-import { InputError } from '../../engine/errors.ts';
-import { computeOccupancy, type OccupancyLimiter } from '../../protocol/occupancy.ts';
-import { defaultConfigs, loadCodeObjectFor } from '../../runtime/code-source.ts';
-import { loadGpuModel, type GpuModel } from '../../runtime/gpu-model.ts';
-import { isHidden } from '../../runtime/kernel-arguments.ts';
-import { maxWorkGroupSizeOf, volume, workGroupNeeds } from '../../runtime/launch-geometry.ts';
+import { loadWithBuiltIns } from '../../jobs/load-config.ts';
+import { computeOccupancy, type OccupancyLimiter } from '../../protocol/kernel/occupancy.ts';
+import { defaultConfigs, loadCodeObjectFor } from '../../runtime/launch/code-source.ts';
+import { isHidden } from '../../runtime/launch/kernel-arguments.ts';
+import { maxWorkGroupSizeOf, volume, workGroupNeeds } from '../../runtime/launch/launch-geometry.ts';
+import { gpuModelOf, type GpuModel } from '../../runtime/platform/gpu-model.ts';
 
 const DEFAULT_WORK_GROUP_SIZE = 256;
 
@@ -113,14 +114,14 @@ function inspectKernel(kernel: Kernel, codeObject: CodeObject, occupancy: Inspec
 async function selectCode(file: string, options: InspectOptions): Promise<[CodeObject, GpuModel][]> {
   const { target, config, set } = options;
   if (config !== undefined && target === undefined) {
-    const gpu = await loadGpuModel({ config, set });
+    const gpu = gpuModelOf(await loadWithBuiltIns(config, set));
     return [[loadCodeObjectFor(gpu, file), gpu]];
   }
   const bytes = readCodeObjectFile(file);
   const selected: [CodeObject, GpuModel][] = [];
   for (const targetId of target === undefined ? availableTargets(bytes, file) : [target]) {
     const { name } = parseTargetId(targetId).target;
-    const gpu = await loadGpuModel({ config: config ?? defaultConfigs[name], set });
+    const gpu = gpuModelOf(await loadWithBuiltIns(config ?? defaultConfigs[name], set));
     if (gpu.target.name !== name) {
       throw new InputError(
         `The config ${gpu.name} is a ${gpu.target.name}, and the target is ${targetId}. Give only one of the two.`,

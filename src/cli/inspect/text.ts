@@ -1,7 +1,7 @@
 import type { KernelArgument } from '../../code-object/code-object.ts';
 import { printable } from '../../code-object/printable.ts';
-import type { OccupancyLimiter } from '../../protocol/occupancy.ts';
 import { formatCounted, formatPercent, formatTable } from '../../observe/format.ts';
+import type { OccupancyLimiter } from '../../protocol/kernel/occupancy.ts';
 import type { InspectedKernel, InspectedOccupancy, Inspection } from './inspection.ts';
 
 const LIMITERS: Readonly<Record<OccupancyLimiter, string>> = {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../../package-root.ts';
+import { packagePath } from '../../base/package-root.ts';
 
 const EXAMPLE_MNEMONIC = 'v_hamming_u32';
 /** With the code object, so that the first run needs no compiler. */

@@ -1,8 +1,9 @@
+import * as chai from 'chai';
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import * as chai from 'chai';
-import { explainLoadFailure, ModuleLoader } from '../../assembly/plugins.ts';
-import { InputError } from '../../engine/errors.ts';
+import { explainLoadFailure, ModuleLoader } from '../../assembly/config/plugins.ts';
+import { InputError } from '../../base/errors.ts';
+import * as hostApi from '../../index.ts';
 import * as testingApi from '../../testing.ts';
 
 const TEST_FILE = /\.test\.[cm]?[jt]s$/;
@@ -30,7 +31,7 @@ export async function runTests(paths: readonly string[]): Promise<number> {
   // The command line is bundled as a script, where only `import()` reaches the default export of a module.
   const { default: Mocha } = await import('mocha');
   const mocha = new Mocha({ timeout: TIMEOUT_MS, failZero: true });
-  const loader = new ModuleLoader({ chai, mocha: Mocha, 'gcnsim/testing': testingApi });
+  const loader = new ModuleLoader({ chai, mocha: Mocha, gcnsim: hostApi, 'gcnsim/testing': testingApi });
   for (const file of paths.flatMap(testFilesOf)) {
     mocha.suite.emit(Mocha.Suite.constants.EVENT_FILE_PRE_REQUIRE, globalThis, resolve(file), mocha);
     try {

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { packagePath } from '../../package-root.ts';
+import { packagePath } from '../../base/package-root.ts';
 import { VECTOR_ADD, type Starter } from './starters.ts';
 
 export const SCHEMA_FILE = 'config.schema.json';

@@ -1,13 +1,13 @@
-import { suggest } from '../../declaration/suggest.ts';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { identityOf, writeAtomicallySync } from '../../base/output-file.ts';
+import { suggest } from '../../base/suggest.ts';
+import { formatCounted } from '../../observe/format.ts';
 import { followMessage } from '../../observe/trace/causality.ts';
 import { MessageFilter, type TraceFilter } from '../../observe/trace/filter.ts';
 import { readTrace } from '../../observe/trace/read-trace.ts';
 import { formatDiagram, formatLine, formatMermaid } from '../../observe/trace/text.ts';
 import { traceEncoderFor } from '../../observe/trace/trace-file.ts';
 import type { TracedMessage } from '../../observe/trace/traced-message.ts';
-import { formatCounted } from '../../observe/format.ts';
-import { identityOf, writeAtomicallySync } from '../../output-file.ts';
 import { summarise } from './summary.ts';
 
 export interface Query {

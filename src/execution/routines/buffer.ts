@@ -26,10 +26,10 @@ import {
 } from '../../isa/builder/index.ts';
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import type { Target } from '../../isa/target.ts';
-import { Fixed } from '../layout.ts';
+import { SCRATCH_REGION_ADDRESS } from '../../protocol/kernel/memory-access.ts';
+import { Fixed } from '../memory/layout.ts';
 import { addressOf, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, VECTOR_BYTES } from '../wasm/lane-loop.ts';
-import { SCRATCH_REGION_ADDRESS } from '../wavefront.ts';
 import { globalRoutine } from './global.ts';
 import { LaneAccessWriter, keyOf } from './lane-access.ts';
 import { privateRoutine, scratchBias } from './private.ts';

@@ -24,12 +24,12 @@ import {
 } from '../../isa/builder/index.ts';
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import type { Target } from '../../isa/target.ts';
-import { WindowField } from '../layout.ts';
-import type { MemoryServices } from '../memory-services.ts';
+import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../../protocol/kernel/memory-access.ts';
+import { WindowField } from '../memory/layout.ts';
+import type { MemoryServices } from '../memory/memory-services.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, laneIn } from '../wasm/lane-loop.ts';
-import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
 import { LaneAccessWriter, andAligned, keyOf } from './lane-access.ts';
 import { NO_LDS_LIMIT, ldsRoutine } from './lds.ts';
 import { flatScratchBias, privateRoutine } from './private.ts';

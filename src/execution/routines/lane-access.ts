@@ -16,7 +16,7 @@ import {
 } from '../../isa/builder/index.ts';
 import { type Combine, atomics } from '../../isa/semantics/atomics.ts';
 import { type LaneAccess, alignmentMask } from '../../isa/semantics/memory.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import type { FunctionWriter, Label } from '../wasm/function-writer.ts';
 import {
   type Place,

@@ -14,7 +14,7 @@ import {
   u64,
 } from '../../isa/builder/index.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import { fixedPlace, load, placeAt } from '../wasm/inputs.ts';
 import { VECTOR_BYTES, forEachBit, laneIn } from '../wasm/lane-loop.ts';
 import type { Routine } from './routines.ts';

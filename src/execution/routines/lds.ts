@@ -15,7 +15,7 @@ import {
   u64,
 } from '../../isa/builder/index.ts';
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
-import { WaveField } from '../layout.ts';
+import { WaveField } from '../memory/layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, laneIn } from '../wasm/lane-loop.ts';
 import { LaneAccessWriter, andAligned, keyOf } from './lane-access.ts';

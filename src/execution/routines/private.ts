@@ -21,7 +21,7 @@ import {
 import { ScalarRegister } from '../../isa/instruction.ts';
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import type { Target } from '../../isa/target.ts';
-import { SCRATCH_OFFSET_SPAN, WaveField } from '../layout.ts';
+import { SCRATCH_OFFSET_SPAN, WaveField } from '../memory/layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';
 import { LaneAccessWriter, keyOf } from './lane-access.ts';

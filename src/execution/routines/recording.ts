@@ -15,11 +15,11 @@ import {
   u64,
 } from '../../isa/builder/index.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
-import { Fixed, PART_BYTES, PartField, UNKNOWN_STEP, memorySpaces } from '../layout.ts';
+import type { MemorySpace } from '../../protocol/kernel/memory-access.ts';
+import { Fixed, PART_BYTES, PartField, UNKNOWN_STEP, memorySpaces } from '../memory/layout.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { broadcast, fixedPlace, load, placeAt, quadConstant } from '../wasm/inputs.ts';
 import { forEachBit } from '../wasm/lane-loop.ts';
-import type { MemorySpace } from '../wavefront.ts';
 
 export interface RecordedLane {
   /** A u64. */

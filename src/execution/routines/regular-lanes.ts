@@ -15,7 +15,7 @@ import {
   xor,
 } from '../../isa/builder/index.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import {
   addressOf,

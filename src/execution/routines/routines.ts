@@ -1,7 +1,7 @@
 import { type Value, type ValueType, constant, equal, u32, u64 } from '../../isa/builder/index.ts';
-import type { MemoryServices } from '../memory-services.ts';
-import { Fixed } from '../layout.ts';
-import type { Store } from '../store.ts';
+import { Fixed } from '../memory/layout.ts';
+import type { MemoryServices } from '../memory/memory-services.ts';
+import type { Store } from '../memory/store.ts';
 import { FunctionWriter } from '../wasm/function-writer.ts';
 import { fixedPlace, load } from '../wasm/inputs.ts';
 import { type Callable, ModuleWriter } from '../wasm/module-writer.ts';

@@ -1,15 +1,15 @@
 import { type Value, add, bool, constant, convert, select, u32, u64 } from '../../isa/builder/index.ts';
+import type { RegisterFile } from '../../isa/instruction-traits.ts';
 import { MODE_GPR_INDEXING, MODE_VSKIP } from '../../isa/mode.ts';
 import type { Target } from '../../isa/target.ts';
-import { Fault } from '../fault.ts';
-import { COUNT_BITS, Fixed, STOP_BITS, Stop, WaveField, windowOf } from '../layout.ts';
-import type { RegisterFile } from '../../isa/instruction-traits.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
+import { Fault } from '../memory/fault.ts';
+import { COUNT_BITS, Fixed, STOP_BITS, Stop, WaveField, windowOf } from '../memory/layout.ts';
+import type { LoadedInstruction } from '../program/instruction-cache.ts';
 import type { Routine, Routines } from '../routines/routines.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import type { Outliner } from '../wasm/outliner.ts';
-import type { LoadedInstruction } from '../instruction-cache.ts';
-import type { ProgramInstruction } from '../wavefront.ts';
 import { Registers } from './registers.ts';
 import { ALL_REGISTERS, type RegisterSet, registerSetOf } from './vector-liveness.ts';
 

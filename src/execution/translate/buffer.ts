@@ -18,8 +18,8 @@ import {
   formattedTransferOf,
   laneAccessOf,
 } from '../../isa/semantics/memory.ts';
-import { formattedAccess } from '../formatted-access.ts';
-import { Fixed } from '../layout.ts';
+import { formattedAccess } from '../memory/formatted-access.ts';
+import { Fixed } from '../memory/layout.ts';
 import { BufferFlag, bufferAddressRoutine, bufferRoutine } from '../routines/buffer.ts';
 import { recordPart } from '../routines/recording.ts';
 import { type Place, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';

@@ -18,7 +18,7 @@ import {
 import { branchDistanceBytes } from '../../isa/disassemble.ts';
 import { type RegisterOperand, type ScalarAluInstruction, ScalarRegister } from '../../isa/instruction.ts';
 import { MODE_GPR_INDEXING, MODE_VSKIP } from '../../isa/mode.ts';
-import { Fixed, Stop } from '../layout.ts';
+import { Fixed, Stop } from '../memory/layout.ts';
 import { type Place, addressOf, fixedPlace, load, placeAt } from '../wasm/inputs.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { fork, join } from './fork-join.ts';

@@ -18,7 +18,7 @@ import {
 import { DppControl } from '../../isa/encoding/vector-short.ts';
 import type { DataShareInstruction, Dpp } from '../../isa/instruction.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import { pullRoutine, pushRoutine } from '../routines/lane-moves.ts';
 import type { Routine } from '../routines/routines.ts';
 import { type Place, addressOf, fixedPlace, placeAfter, quadConstant } from '../wasm/inputs.ts';

@@ -17,7 +17,7 @@ import {
 import type { DataShareInstruction } from '../../isa/instruction.ts';
 import { FloatMode } from '../../isa/mode.ts';
 import { type LaneAccess, type Transfer, accessInLds, laneAccessOf } from '../../isa/semantics/memory.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import { NO_LDS_LIMIT, ldsRoutine, regularLdsRoutine } from '../routines/lds.ts';
 import { type Place, addressOf, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';

@@ -14,8 +14,8 @@ import {
 } from '../../isa/builder/index.ts';
 import type { ScalarAluInstruction } from '../../isa/instruction.ts';
 import { MODE_SEMANTIC_BITS } from '../../isa/mode.ts';
+import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../../protocol/kernel/memory-access.ts';
 import { load } from '../wasm/inputs.ts';
-import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { uniformBits } from './operands.ts';
 

@@ -1,8 +1,8 @@
-import type { RefusedClass } from '../../isa/opcodes/opcode.ts';
-import { ScalarRegister } from '../../isa/instruction.ts';
 import { scalarOperandsOf } from '../../isa/instruction-traits.ts';
+import { ScalarRegister } from '../../isa/instruction.ts';
 import { MODE_DEBUG, MODE_EXCEPTION_ENABLES, MODE_VSKIP } from '../../isa/mode.ts';
-import type { LoadedInstruction } from '../instruction-cache.ts';
+import type { RefusedClass } from '../../isa/opcodes/opcode.ts';
+import type { LoadedInstruction } from '../program/instruction-cache.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { writeBuffer } from './buffer.ts';
 import { controlInstructions } from './control.ts';

@@ -1,8 +1,8 @@
 import { branchDistanceBytes } from '../../isa/disassemble.ts';
-import { type Instruction, type Operand, ScalarRegister } from '../../isa/instruction.ts';
 import { scalarOperandsOf } from '../../isa/instruction-traits.ts';
-import type { InstructionCache } from '../instruction-cache.ts';
-import type { ProgramInstruction } from '../wavefront.ts';
+import { type Instruction, type Operand, ScalarRegister } from '../../isa/instruction.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
+import type { InstructionCache } from '../program/instruction-cache.ts';
 
 const MOST_INSTRUCTIONS_SEARCHED = 64;
 

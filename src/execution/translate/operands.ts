@@ -19,9 +19,9 @@ import {
   u64,
 } from '../../isa/builder/index.ts';
 import type { Operand, SpecialSource } from '../../isa/instruction.ts';
-import { Fixed } from '../layout.ts';
+import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../../protocol/kernel/memory-access.ts';
+import { Fixed } from '../memory/layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
-import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
 import type { BlockWriter } from './block-writer.ts';
 
 const bytes = new DataView(new ArrayBuffer(8));

@@ -1,7 +1,7 @@
 import { type Value, bitcast, equal, u32 } from '../../isa/builder/index.ts';
-import { type RegisterOperand, ScalarRegister } from '../../isa/instruction.ts';
-import { Fixed, LOADED_VECTORS, WaveField } from '../layout.ts';
 import { type RegisterFile, fileIndexOf } from '../../isa/instruction-traits.ts';
+import { type RegisterOperand, ScalarRegister } from '../../isa/instruction.ts';
+import { Fixed, LOADED_VECTORS, WaveField } from '../memory/layout.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import { LaneLoop, VECTOR_BYTES, type VectorWrite } from '../wasm/lane-loop.ts';

@@ -21,7 +21,7 @@ import {
 import type { ScalarMemoryInstruction } from '../../isa/instruction.ts';
 import { atomics } from '../../isa/semantics/atomics.ts';
 import { type LaneAccess, laneAccessOf } from '../../isa/semantics/memory.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import { BufferResource } from '../routines/buffer.ts';
 import { requireAligned, scalarRoutine } from '../routines/global.ts';
 import { type Place, addressOf, fixedPlace, load, placeAt } from '../wasm/inputs.ts';

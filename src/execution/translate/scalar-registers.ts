@@ -1,6 +1,6 @@
 import { type Value, bitcast, convert, high, join, low, notEqual, u32, u64 } from '../../isa/builder/index.ts';
 import { ScalarRegister } from '../../isa/instruction.ts';
-import { WaveField } from '../layout.ts';
+import { WaveField } from '../memory/layout.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, load, placeAt } from '../wasm/inputs.ts';
 

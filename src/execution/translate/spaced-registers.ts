@@ -1,5 +1,5 @@
 import { type Value, and, constant, equal, notEqual, or, select, sub, u64 } from '../../isa/builder/index.ts';
-import { SPACED_REGISTERS, WaveField } from '../layout.ts';
+import { SPACED_REGISTERS, WaveField } from '../memory/layout.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, load, placeAfter, placeAt } from '../wasm/inputs.ts';
 import { Progressions } from './progressions.ts';

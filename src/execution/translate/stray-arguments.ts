@@ -3,8 +3,8 @@
 // HIP at -O0 does that, so those loads get the values that were meant, and not a fault.
 import { type Value, add, constant, less, sub, u32 } from '../../isa/builder/index.ts';
 import type { ScalarMemoryInstruction } from '../../isa/instruction.ts';
-import { Fixed } from '../layout.ts';
-import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../wavefront.ts';
+import { PRIVATE_APERTURE_ADDRESS, SHARED_APERTURE_ADDRESS } from '../../protocol/kernel/memory-access.ts';
+import { Fixed } from '../memory/layout.ts';
 import { fixedPlace } from '../wasm/inputs.ts';
 import type { BlockWriter } from './block-writer.ts';
 

@@ -1,8 +1,8 @@
 import { u32 } from '../../isa/builder/index.ts';
 import { MODE_SEMANTIC_BITS } from '../../isa/mode.ts';
-import type { Block, BlockTable } from '../block-table.ts';
-import { COUNT_BITS } from '../layout.ts';
-import type { InstructionCache, LoadedInstruction } from '../instruction-cache.ts';
+import { COUNT_BITS } from '../memory/layout.ts';
+import type { Block, BlockTable } from '../program/block-table.ts';
+import type { InstructionCache, LoadedInstruction } from '../program/instruction-cache.ts';
 import { FunctionWriter } from '../wasm/function-writer.ts';
 import { hostFusesMultiplyAdd } from '../wasm/fused-multiply-add.ts';
 import { ModuleWriter } from '../wasm/module-writer.ts';

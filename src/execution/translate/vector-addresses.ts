@@ -1,7 +1,7 @@
 import { type Value, and, constant, equal, join, low, u64 } from '../../isa/builder/index.ts';
 import type { RegisterOperand } from '../../isa/instruction.ts';
 import type { Transfer } from '../../isa/semantics/memory.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import { type Place, addressOf, fixedPlace, placeAfter, placeAt } from '../wasm/inputs.ts';
 import { VECTOR_BYTES } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';

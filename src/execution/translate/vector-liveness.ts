@@ -1,6 +1,6 @@
 import { branchDistanceBytes } from '../../isa/disassemble.ts';
 import { type Instruction, ScalarRegister } from '../../isa/instruction.ts';
-import type { InstructionCache, LoadedInstruction } from '../instruction-cache.ts';
+import type { InstructionCache, LoadedInstruction } from '../program/instruction-cache.ts';
 
 /** A bit for each index in the register file. */
 export type RegisterSet = bigint;

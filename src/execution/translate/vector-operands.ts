@@ -11,10 +11,10 @@ import {
   shiftLeft,
   u64,
 } from '../../isa/builder/index.ts';
+import { fileIndexOf } from '../../isa/instruction-traits.ts';
 import type { RegisterOperand, VectorAluInstruction } from '../../isa/instruction.ts';
 import { MODE_GPR_INDEXING } from '../../isa/mode.ts';
-import { Fixed, WaveField } from '../layout.ts';
-import { fileIndexOf } from '../../isa/instruction-traits.ts';
+import { Fixed, WaveField } from '../memory/layout.ts';
 import { type Place, addressOf, fixedPlace, placeAfter, placeAt } from '../wasm/inputs.ts';
 import { VECTOR_BYTES } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';

@@ -12,10 +12,10 @@ import {
   shiftRight,
   u32,
 } from '../../isa/builder/index.ts';
-import type { RegisterOperand } from '../../isa/instruction.ts';
 import { fileIndicesOf } from '../../isa/instruction-traits.ts';
+import type { RegisterOperand } from '../../isa/instruction.ts';
 import type { LaneAccess, Transfer } from '../../isa/semantics/memory.ts';
-import { Fixed } from '../layout.ts';
+import { Fixed } from '../memory/layout.ts';
 import { NO_LDS_LIMIT, ldsRoutine } from '../routines/lds.ts';
 import { type Place, addressOf, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES } from '../wasm/lane-loop.ts';

@@ -1,4 +1,4 @@
-import { alignUp } from '../../execution/address-space.ts';
+import { alignUp } from '../../base/align.ts';
 import type { DeviceProperties } from '../../runtime/api.ts';
 
 const INT_MAX = 2 ** 31 - 1;

@@ -1,4 +1,4 @@
-import { alignUp } from '../../execution/address-space.ts';
+import { alignUp } from '../../base/align.ts';
 import type { DeviceBuffer, MemoryKind } from '../../runtime/api.ts';
 import { type Call, type HipFunction, type HipFunctions, STACK } from '../call.ts';
 import { fail } from '../status.ts';

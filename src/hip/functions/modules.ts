@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { DeviceBuffer } from '../../runtime/api.ts';
 import type { Call, HipFunction, HipFunctions } from '../call.ts';
 import { readImage } from '../fat-binaries.ts';

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { makeTemporaryFolder, writeWhole } from '../../output-file.ts';
+import { makeTemporaryFolder, writeWhole } from '../../base/output-file.ts';
 import type { Extent, RecordedCallback, Step } from './steps.ts';
 
 const STEPS_PER_BLOCK = 4096;

@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { DeviceBuffer, HostProcess, Module } from '../../runtime/api.ts';
-import { bytesOf, createElementArray, viewAsElements, type TypedArray } from '../../runtime/element-types.ts';
-import { createPollPacer, type PollPacer } from '../../runtime/poll-pacer.ts';
+import { bytesOf, createElementArray, viewAsElements, type TypedArray } from '../../runtime/memory/element-types.ts';
+import { createPollPacer, type PollPacer } from '../../runtime/platform/poll-pacer.ts';
 import { PollingLoops } from './polling-loops.ts';
 import type { Recording } from './recording.ts';
 import {

@@ -1,4 +1,4 @@
-import type { ElementType } from '../../runtime/element-types.ts';
+import type { ElementType } from '../../runtime/memory/element-types.ts';
 
 /** Where some bytes lie in the spool. */
 export interface Extent {

@@ -1,6 +1,11 @@
-import type { Allocation } from '../../execution/address-space.ts';
-import type { KernelLaunch } from '../../execution/launch.ts';
-import type { InstructionObserver, ObservedWave, ObservedWorkGroup, WaveWatcher } from '../../execution/observer.ts';
+import type { Allocation } from '../../execution/memory/address-space.ts';
+import type {
+  InstructionObserver,
+  ObservedWave,
+  ObservedWorkGroup,
+  WaveWatcher,
+} from '../../execution/waves/observer.ts';
+import type { KernelLaunch } from '../../protocol/kernel/launch.ts';
 import { HazardLog } from './hazard-log.ts';
 import type { Hazard } from './hazard.ts';
 import { MemoryChecker } from './memory-checker.ts';

@@ -1,5 +1,5 @@
-import type { ProgramInstruction } from '../../execution/wavefront.ts';
 import { disassemble } from '../../isa/disassemble.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
 import type { Hazard, HazardKind, HazardSite } from './hazard.ts';
 import type { WaveOrder } from './ordering.ts';
 

@@ -1,8 +1,8 @@
-import { type Allocation, hex } from '../../execution/address-space.ts';
-import type { ObservedWave } from '../../execution/observer.ts';
-import type { AccessPart, MemoryAccess } from '../../execution/wavefront.ts';
+import { type Allocation, hex } from '../../execution/memory/address-space.ts';
+import type { ObservedWave } from '../../execution/waves/observer.ts';
 import { ScalarRegister } from '../../isa/instruction.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
+import type { AccessPart, MemoryAccess } from '../../protocol/kernel/memory-access.ts';
 import type { HazardLog } from './hazard-log.ts';
 import type { Access } from './ordering.ts';
 import { type RoledAccess, touch } from './races.ts';

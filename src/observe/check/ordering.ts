@@ -3,9 +3,9 @@
 // Barriers and kernel boundaries are followed exactly. Atomics are followed generously: any release may pair with any
 // later acquire in its scope, whatever their addresses. That can hide a race, never invents one, and needs no vector
 // clocks.
-import type { Dimensions } from '../../execution/launch.ts';
-import type { ProgramInstruction } from '../../execution/wavefront.ts';
 import type { Target } from '../../isa/target.ts';
+import type { Dimensions } from '../../protocol/kernel/launch.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
 
 /** How far an atomic orders: one in LDS only among the waves of its work-group. */
 export type Scope = 'work-group' | 'device';

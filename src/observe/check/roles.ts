@@ -1,6 +1,6 @@
-import type { ObservedWave } from '../../execution/observer.ts';
-import type { ProgramInstruction } from '../../execution/wavefront.ts';
+import type { ObservedWave } from '../../execution/waves/observer.ts';
 import { branchDistanceBytes } from '../../isa/disassemble.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
 
 /**
  * What an access may mean in its source language. Compiled code does not mark every atomic load and store, so a `poll`

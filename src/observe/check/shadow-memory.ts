@@ -1,4 +1,4 @@
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Access, Scope } from './ordering.ts';
 
 /** Memory is shadowed in lines this short, so that scattered accesses cost little more than dense ones. */

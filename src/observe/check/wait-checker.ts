@@ -1,5 +1,6 @@
-import type { MemoryAccess, ProgramInstruction } from '../../execution/wavefront.ts';
 import { scalarOperandsOf } from '../../isa/instruction-traits.ts';
+import type { MemoryAccess } from '../../protocol/kernel/memory-access.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
 import type { HazardLog } from './hazard-log.ts';
 import type { WaveOrder } from './ordering.ts';
 

@@ -1,8 +1,8 @@
+import { InputError } from '../../base/errors.ts';
 import type { CodeObject, Kernel, SourceLine } from '../../code-object/code-object.ts';
-import { InputError } from '../../engine/errors.ts';
-import type { ProgramInstruction } from '../../execution/wavefront.ts';
 import { disassemble } from '../../isa/disassemble.ts';
-import type { Issue, StallReason } from '../../protocol/wave-scheduling.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
+import type { Issue, StallReason } from '../../protocol/kernel/wave-scheduling.ts';
 import type { InstructionReport, KernelProfile } from './report.ts';
 
 interface Counts {

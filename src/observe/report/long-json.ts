@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { checkRegularFile } from '../../input-file.ts';
+import { checkRegularFile } from '../../base/input-file.ts';
 
 const CHUNK_BYTES = 2 ** 16;
 /** Node cannot hold a longer string. */

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { readLongJson } from './long-json.ts';
 import { REPORT_FORMAT_VERSION, type KernelReport, type Report } from './report.ts';
 

@@ -1,5 +1,5 @@
 import type { ComponentRole } from '../../declaration/role.ts';
-import type { LdsOverrun } from '../../execution/lds-overruns.ts';
+import type { LdsOverrun } from '../../execution/waves/lds-overruns.ts';
 import type { Hazard, HazardKind, HazardSite } from '../check/hazard.ts';
 
 export type { ComponentRole, Hazard, HazardKind, HazardSite, LdsOverrun };

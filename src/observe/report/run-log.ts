@@ -1,6 +1,6 @@
 import { PS_PER_NS } from '../../engine/clock.ts';
 import type { StatisticsReading } from '../../engine/statistics-reading.ts';
-import type { KernelLaunch } from '../../execution/launch.ts';
+import type { KernelLaunch } from '../../protocol/kernel/launch.ts';
 import type { KernelReport, Stats, StreamReport } from './report.ts';
 
 export interface StreamRecord {

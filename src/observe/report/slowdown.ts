@@ -1,4 +1,4 @@
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Report } from './report.ts';
 import { timeBasisOf, timesAreAlike } from './time-basis.ts';
 

@@ -1,11 +1,11 @@
 import { extname } from 'node:path';
 import { inspect } from 'node:util';
 import { stringify } from 'csv-stringify/sync';
+import { InputError } from '../../base/errors.ts';
+import { checkWritable } from '../../base/output-file.ts';
 import { PS_PER_NS } from '../../engine/clock.ts';
-import { InputError } from '../../engine/errors.ts';
 import type { StatisticsSnapshot } from '../../engine/statistics-snapshot.ts';
 import { Timer, type Actor } from '../../engine/timer.ts';
-import { checkWritable } from '../../output-file.ts';
 import { TraceOutput, type OutputErrorHandler } from '../trace/trace-output.ts';
 
 export interface SeriesOptions {

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
-import { InputError } from '../../engine/errors.ts';
-import { checkWritable, writeAtomically, type Contents } from '../../output-file.ts';
+import { InputError } from '../../base/errors.ts';
+import { checkWritable, writeAtomically, type Contents } from '../../base/output-file.ts';
 import { reportToJson } from './json.ts';
 import type { Report } from './report.ts';
 

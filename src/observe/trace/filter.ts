@@ -1,5 +1,5 @@
+import { InputError } from '../../base/errors.ts';
 import { PS_PER_NS } from '../../engine/clock.ts';
-import { InputError } from '../../engine/errors.ts';
 import { PortSelector } from './port-path.ts';
 import type { TracedMessage } from './traced-message.ts';
 

@@ -1,5 +1,5 @@
-import { suggest } from '../../declaration/suggest.ts';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { suggest } from '../../base/suggest.ts';
 
 /** The parts of `gpu0.l1v[3].lower`. In a selector, any may be missing. */
 export interface PortPath {

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import protobuf from 'protobufjs';
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../base/package-root.ts';
 import type { FieldValue } from '../../engine/message.ts';
-import { packagePath } from '../../package-root.ts';
 import { TraceTag } from './protobuf-writer.ts';
 import {
   checkVersion,

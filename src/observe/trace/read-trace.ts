@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { extname } from 'node:path';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { JsonlTraceParser } from './jsonl-parser.ts';
 import { ProtobufTraceParser } from './protobuf-parser.ts';
 import { checkVersion, type TracedMessage, type TraceParser } from './traced-message.ts';

@@ -1,7 +1,7 @@
 import { extname, resolve } from 'node:path';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { checkWritable } from '../../base/output-file.ts';
 import type { Port } from '../../engine/port.ts';
-import { checkWritable } from '../../output-file.ts';
 import { MessageFilter, type TraceFilter } from './filter.ts';
 import { JsonlTraceWriter } from './jsonl-writer.ts';
 import { PerfettoTraceWriter } from './perfetto-writer.ts';

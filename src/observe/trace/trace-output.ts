@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, ftruncateSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import { OutputError } from '../../engine/errors.ts';
-import { createLike, describeWriteFailure, oldFileAt, targetOf, writeWhole } from '../../output-file.ts';
+import { OutputError } from '../../base/errors.ts';
+import { createLike, describeWriteFailure, oldFileAt, targetOf, writeWhole } from '../../base/output-file.ts';
 
 /** How much a writer gathers before it appends. */
 export const CHUNK_BYTES = 1 << 16;

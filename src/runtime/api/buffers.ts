@@ -1,7 +1,8 @@
-import type { MemoryAdvice, MemoryKind } from '../../protocol/allocations.ts';
-import type { ElementArray, ElementType } from '../element-types.ts';
+import type { MemoryAdvice, MemoryKind } from '../../protocol/memory/allocations.ts';
+import type { ElementArray, ElementType } from '../memory/element-types.ts';
 
-export type { MemoryAdvice, MemoryKind, MemoryLocation } from '../../protocol/allocations.ts';
+export type { MemoryAdvice, MemoryKind } from '../../protocol/memory/allocations.ts';
+export type { MemoryLocation } from '../../protocol/kernel/device-work.ts';
 
 export interface BufferOptions {
   /** For messages about faults. */

@@ -1,4 +1,4 @@
-import type { ElementType, TypedArray } from '../element-types.ts';
+import type { ElementType, TypedArray } from '../memory/element-types.ts';
 import type { DeviceBuffer } from './buffers.ts';
 
 export interface Module {

@@ -1,4 +1,4 @@
-import type { ElementType, ElementTypeOf, TypedArray } from '../element-types.ts';
+import type { ElementType, ElementTypeOf, TypedArray } from '../memory/element-types.ts';
 import type { AllocateOptions, BufferOptions, DeviceBuffer } from './buffers.ts';
 import type { LaunchOptions, Module, ModuleKernel } from './kernels.ts';
 import type { Stream, StreamOptions } from './streams.ts';

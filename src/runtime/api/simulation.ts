@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
-import type { Bindings } from '../../assembly/bindings.ts';
-import type { ConfigInput } from '../../assembly/load-config.ts';
+import type { Bindings } from '../../assembly/config/bindings.ts';
+import type { ConfigInput } from '../../assembly/config/load-config.ts';
 import type { InstructionTraceOptions } from '../../observe/instruction-trace.ts';
 import type { Report } from '../../observe/report/report.ts';
 import type { SeriesOptions } from '../../observe/report/statistics-series.ts';

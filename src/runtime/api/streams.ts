@@ -1,4 +1,4 @@
-import type { TypedArray } from '../element-types.ts';
+import type { TypedArray } from '../memory/element-types.ts';
 import type { DeviceBuffer, MemoryLocation } from './buffers.ts';
 import type { LaunchOptions, ModuleKernel } from './kernels.ts';
 

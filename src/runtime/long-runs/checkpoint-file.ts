@@ -1,10 +1,10 @@
+import protobuf from 'protobufjs';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import protobuf from 'protobufjs';
-import { InputError } from '../../engine/errors.ts';
-import { readRegularFile } from '../../input-file.ts';
-import { writeAtomicallySync } from '../../output-file.ts';
-import { packagePath } from '../../package-root.ts';
+import { InputError } from '../../base/errors.ts';
+import { readRegularFile } from '../../base/input-file.ts';
+import { writeAtomicallySync } from '../../base/output-file.ts';
+import { packagePath } from '../../base/package-root.ts';
 import { encodeCheckpoint, type CheckpointState, type Region } from './checkpoint-encoding.ts';
 
 const FORMAT_VERSION = 1;

@@ -1,13 +1,13 @@
 // A host program's own state cannot be saved. A restore therefore runs the program again from its start, skips its
 // launches up to the checkpoint, and gives it back what it read from the device the first time.
 import { createHash, type Hash } from 'node:crypto';
-import { InputError } from '../../engine/errors.ts';
-import type { LoadedProgram } from '../../execution/loaded-program.ts';
-import { checkWritable } from '../../output-file.ts';
+import { InputError } from '../../base/errors.ts';
+import { checkWritable } from '../../base/output-file.ts';
+import type { LoadedProgram } from '../../execution/program/loaded-program.ts';
 import type { LongRunOptions, SimulationOptions } from '../api.ts';
 import { checkOptions, checkWholeNumber } from '../checks.ts';
-import type { PreparedLaunch } from '../prepare-launch.ts';
-import type { ProcessContext } from '../process-context.ts';
+import type { PreparedLaunch } from '../launch/prepared-launch.ts';
+import type { PlatformProcess } from '../platform/platform-process.ts';
 import type { CheckpointState, Region } from './checkpoint-encoding.ts';
 import { MAX_CHECKPOINT_BYTES, readCheckpoint, writeCheckpoint } from './checkpoint-file.ts';
 import { WriteDigest } from './write-digest.ts';
@@ -42,7 +42,7 @@ export abstract class Checkpointing {
   }
 
   /** Call it for each launch, before it is queued. */
-  noteLaunch(context: ProcessContext, { index, program, kernargBytes, packet, kernel }: PreparedLaunch): void {
+  noteLaunch(context: PlatformProcess, { index, program, kernargBytes, packet, kernel }: PreparedLaunch): void {
     if (this.isReached) return;
     if (index < this.launchIndex) {
       const { codeObject, image } = program;
@@ -88,7 +88,7 @@ export abstract class Checkpointing {
 
   /** What to do with the process's memory once all its earlier work is done. */
   protected abstract actionAt(
-    context: ProcessContext,
+    context: PlatformProcess,
     history: Buffer,
     spans: readonly Span[],
     windowOf: (span: Span) => Window,
@@ -119,13 +119,13 @@ class Saving extends Checkpointing {
   }
 
   protected actionAt(
-    context: ProcessContext,
+    context: PlatformProcess,
     history: Buffer,
     spans: readonly Span[],
     windowOf: (span: Span) => Window,
   ): () => void {
     const { file, launchIndex } = this;
-    const target = context.platform.model.target.name;
+    const target = context.targetName;
     return () =>
       this.attempt(() => {
         const memory = spans.map((span) => this.capture(span, windowOf(span)));
@@ -179,7 +179,7 @@ class Restoring extends Checkpointing {
   }
 
   protected actionAt(
-    context: ProcessContext,
+    context: PlatformProcess,
     history: Buffer,
     spans: readonly Span[],
     windowOf: (span: Span) => Window,

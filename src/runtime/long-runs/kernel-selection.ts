@@ -1,8 +1,8 @@
 import { inspect } from 'node:util';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { LongRunOptions } from '../api.ts';
 import { checkWholeNumber } from '../checks.ts';
-import { isMangledAs } from '../symbol-names.ts';
+import { isMangledAs } from '../launch/symbol-names.ts';
 
 const MAX_WARM_KERNELS = 1000;
 

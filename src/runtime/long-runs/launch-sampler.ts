@@ -1,4 +1,4 @@
-import type { KernelLaunch } from '../../execution/launch.ts';
+import type { KernelLaunch } from '../../protocol/kernel/launch.ts';
 
 /** The first launch meets cold caches, so a second is timed before any is estimated. */
 const FIRST_SAMPLES = 2;

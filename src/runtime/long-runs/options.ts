@@ -1,4 +1,4 @@
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { LongRunOptions, Mode } from '../api.ts';
 import { checkWholeNumber } from '../checks.ts';
 

@@ -1,5 +1,5 @@
 import type { CodeObject } from '../../code-object/code-object.ts';
-import type { AddressSpace, Allocation } from '../../execution/address-space.ts';
+import type { AddressSpace, Allocation } from '../../execution/memory/address-space.ts';
 import { PrintfCall, UNWRITTEN_DWORD } from './printf-call.ts';
 
 /** Per launch. OpenCL guarantees 1 MiB. */

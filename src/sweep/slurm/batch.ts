@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { ExitCode } from '../../cli/exit-code.ts';
-import { InputError, OutputError } from '../../engine/errors.ts';
+import { InputError, OutputError } from '../../base/errors.ts';
+import { ExitCode } from '../../jobs/process/exit-code.ts';
 import { superviseRun, type RunLimits } from '../supervise.ts';
 import type { SweepFolder } from '../sweep-folder.ts';
 import type { Site } from './site.ts';

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { findProgram } from '../../toolchain/programs.ts';
 import { clusterOption, environmentFor, type Site } from './site.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 
 /** Where a job lives. It is stored with the job, since a later command may have other options and variables. */
 export interface Site {

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { InputError } from '../../engine/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { formatCounted } from '../../observe/format.ts';
 import { groupBy } from '../../observe/report/group-by.ts';
 import type { Execution, Executor } from '../executor.ts';
-import type { Run } from '../plan.ts';
+import type { Run } from '../plan/plan.ts';
+import { briefly } from '../results/verdict.ts';
 import { ownCommand } from '../supervise.ts';
 import type { Result, SweepFolder } from '../sweep-folder.ts';
-import { briefly } from '../verdict.ts';
 import { batchFile, readBatches, type Batch } from './batch.ts';
 import { maxArrayTasks, queryTasks, submit, type TaskState } from './commands.ts';
 import { checkSbatchOptions, clusterOption, requestedSite, type Site } from './site.ts';

@@ -1,7 +1,7 @@
 import type { ComponentDefinition } from '../../declaration/component.ts';
-import { resizeLines } from '../../protocol/line-list.ts';
-import { MaintenanceProtocol, MaintenanceRequest } from '../../protocol/maintenance.ts';
-import { MemoryProtocol, type MemoryRequest } from '../../protocol/memory.ts';
+import { resizeLines } from '../../protocol/memory/line-list.ts';
+import { MaintenanceProtocol, MaintenanceRequest } from '../../protocol/memory/maintenance.ts';
+import { MemoryProtocol, type MemoryRequest } from '../../protocol/memory/memory.ts';
 import type { Bench } from '../bench.ts';
 import { read, write } from '../requests.ts';
 import { memoryConformance, mixedTraffic, mountInMemorySystem } from './memory.ts';

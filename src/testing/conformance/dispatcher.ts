@@ -1,12 +1,19 @@
 import type { ComponentDefinition } from '../../declaration/component.ts';
 import { Random } from '../../engine/random.ts';
-import type { KernelLaunch, WorkGroupNeeds } from '../../execution/launch.ts';
-import { DispatchProtocol, Launch } from '../../protocol/dispatch.ts';
-import { PrivateSegmentProtocol } from '../../protocol/private-segment.ts';
-import { WorkGroupProtocol, type StartWorkGroup } from '../../protocol/work-group.ts';
+import { DispatchProtocol, Launch } from '../../protocol/kernel/dispatch.ts';
+import type { KernelLaunch, WorkGroupNeeds } from '../../protocol/kernel/launch.ts';
+import { PrivateSegmentProtocol } from '../../protocol/kernel/private-segment.ts';
+import { WorkGroupProtocol, type StartWorkGroup } from '../../protocol/kernel/work-group.ts';
 import { mount, type Bench } from '../bench.ts';
-import { casesOf, demand, demandRepeatable, demandSettled, Subject } from './suite.ts';
-import type { ConformanceCase, ConformanceOptions } from './suite.ts';
+import {
+  casesOf,
+  demand,
+  demandRepeatable,
+  demandSettled,
+  Subject,
+  type ConformanceCase,
+  type ConformanceOptions,
+} from './suite.ts';
 
 const COMPUTE_UNITS = 3;
 const UNIT = { simds: 4, wavesPerSimd: 10, vgprs: 256, sgprs: 800, barriers: 16 } as const;

@@ -1,12 +1,19 @@
 import type { ComponentDefinition } from '../../declaration/component.ts';
 import { Random } from '../../engine/random.ts';
-import { MaintenanceProtocol } from '../../protocol/maintenance.ts';
-import { MemoryProtocol, MemoryReply, type MemoryRequest } from '../../protocol/memory.ts';
+import { MaintenanceProtocol } from '../../protocol/memory/maintenance.ts';
+import { MemoryProtocol, MemoryReply, type MemoryRequest } from '../../protocol/memory/memory.ts';
 import { mount, type Bench } from '../bench.ts';
 import type { NeighbourOptions } from '../neighbour.ts';
 import { atomic, cacheInstruction, read, write } from '../requests.ts';
-import { casesOf, demand, demandRepeatable, demandSettled, Subject } from './suite.ts';
-import type { ConformanceCase, ConformanceOptions } from './suite.ts';
+import {
+  casesOf,
+  demand,
+  demandRepeatable,
+  demandSettled,
+  Subject,
+  type ConformanceCase,
+  type ConformanceOptions,
+} from './suite.ts';
 
 const STALL_CYCLES = 5000;
 

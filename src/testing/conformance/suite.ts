@@ -1,8 +1,8 @@
 import { AssertionError } from 'node:assert';
+import { InputError } from '../../base/errors.ts';
 import { builtIns } from '../../built-ins.ts';
 import type { ComponentDefinition } from '../../declaration/component.ts';
 import type { PortDeclaration } from '../../declaration/port.ts';
-import { InputError } from '../../engine/errors.ts';
 import type { Protocol } from '../../engine/message.ts';
 import type { PortRole } from '../../engine/port.ts';
 import type { TracedMessage } from '../../observe/trace/traced-message.ts';

@@ -1,9 +1,9 @@
 import { linkSync, symlinkSync } from 'node:fs';
 import { expect } from 'chai';
-import { findConfigFiles } from '../../../src/cli/run/config-files.ts';
-import { checkOutputs } from '../../../src/cli/run/outputs.ts';
-import { createWorkloadJob } from '../../../src/cli/run/workload-job.ts';
-import { InputError } from '../../../src/engine/errors.ts';
+import { InputError } from '../../../src/base/errors.ts';
+import { findConfigFiles } from '../../../src/jobs/config-files.ts';
+import { checkOutputs } from '../../../src/jobs/outputs.ts';
+import { createWorkloadJob } from '../../../src/jobs/workload-job.ts';
 import { itRefuses } from './refusals.ts';
 import { LENGTH, saxpyFolder } from './saxpy-folder.ts';
 

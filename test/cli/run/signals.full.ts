@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
-import { packagePath } from '../../../src/package-root.ts';
+import { packagePath } from '../../../src/base/package-root.ts';
 import { cliPath, startGcnsim } from '../../support/cli.ts';
 import { buildHip } from '../../support/hip-executable.ts';
 import { requireTool } from '../../support/tools.ts';

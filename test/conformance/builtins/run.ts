@@ -5,7 +5,7 @@ import {
   type Simulation,
   type TypedArray,
 } from '../../../src/index.ts';
-import { defaultConfigs } from '../../../src/runtime/code-source.ts';
+import { defaultConfigs } from '../../../src/runtime/launch/code-source.ts';
 
 const BUILD_TIMEOUT_MS = 300_000;
 

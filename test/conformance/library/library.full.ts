@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { packagePath } from '../../../src/base/package-root.ts';
 import { targetNames } from '../../../src/isa/target.ts';
-import { packagePath } from '../../../src/package-root.ts';
 import { cached } from '../../support/cache.ts';
 import { buildsAhead, compileFile, sourceTexts, type BuildOptions } from '../../support/compile.ts';
 import { requireCompiler, requireTool, runTool } from '../../support/tools.ts';

@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { Random } from '../../../src/engine/random.ts';
 import { createSimulation, type HostProcess, type Mode, type Simulation } from '../../../src/index.ts';
 import { targetNames } from '../../../src/isa/target.ts';
-import { defaultConfigs } from '../../../src/runtime/code-source.ts';
+import { defaultConfigs } from '../../../src/runtime/launch/code-source.ts';
 import { compileBatch } from '../../support/compile-batch.ts';
 import { buildsAhead, compileText } from '../../support/compile.ts';
 import { exhaustive, missing, requireCompiler } from '../../support/tools.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { packagePath } from '../../../src/package-root.ts';
+import { packagePath } from '../../../src/base/package-root.ts';
 import { cached } from '../../support/cache.ts';
 import { sourceFile, sourceTexts } from '../../support/compile.ts';
 import { runTool } from '../../support/tools.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { sampleNames } from '../../../src/cli/run/sample-job.ts';
+import { sampleNames } from '../../../src/jobs/sample-job.ts';
 import { runSample } from '../../samples/run-sample.ts';
 
 describe('one instruction at a time, under the hazard checks', () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
+import { InputError } from '../../../src/base/errors.ts';
 import { formatComparison } from '../../../src/cli/compare/text.ts';
-import { InputError } from '../../../src/engine/errors.ts';
 import { compareReports, readComparableReport } from '../../../src/observe/report/compare.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 

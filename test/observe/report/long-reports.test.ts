@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { stringify } from 'csv-stringify/sync';
-import { formatSummary } from '../../../src/cli/run/summary.ts';
 import { Random } from '../../../src/engine/random.ts';
+import { formatSummary } from '../../../src/jobs/summary/summary.ts';
 import { compareReports } from '../../../src/observe/report/compare.ts';
 import { reportToCsv } from '../../../src/observe/report/csv.ts';
 import { reportToHtml } from '../../../src/observe/report/html/page.ts';

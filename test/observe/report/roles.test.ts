@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { formatSummary } from '../../../src/cli/run/summary.ts';
+import { packagePath } from '../../../src/base/package-root.ts';
 import { defineComponent } from '../../../src/component.ts';
 import { createSimulation, InputError } from '../../../src/index.ts';
+import { formatSummary } from '../../../src/jobs/summary/summary.ts';
 import { describeBottleneck } from '../../../src/observe/report/bottleneck.ts';
 import { reportToHtml } from '../../../src/observe/report/html/page.ts';
-import { packagePath } from '../../../src/package-root.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { kernelsOf } from '../../support/simulate.ts';
 

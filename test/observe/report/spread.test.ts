@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { formatKernelTable } from '../../../src/cli/run/kernel-table.ts';
+import { formatKernelTable } from '../../../src/jobs/summary/kernel-table.ts';
 import { formatDuration } from '../../../src/observe/format.ts';
 import { compareReports } from '../../../src/observe/report/compare.ts';
 import { reportToHtml } from '../../../src/observe/report/html/page.ts';

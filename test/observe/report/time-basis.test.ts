@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
+import { packagePath } from '../../../src/base/package-root.ts';
 import { formatComparison, refusalOf } from '../../../src/cli/compare/text.ts';
-import { formatSummary } from '../../../src/cli/run/summary.ts';
 import { addSlowdowns, InputError } from '../../../src/index.ts';
+import { formatSummary } from '../../../src/jobs/summary/summary.ts';
 import { compareReports, readComparableReport } from '../../../src/observe/report/compare.ts';
 import { timeBasisOf, timesAreAlike } from '../../../src/observe/report/time-basis.ts';
-import { packagePath } from '../../../src/package-root.ts';
 import { start } from '../../support/simulate.ts';
 
 async function reportOf(options, clock = '1GHz') {

@@ -1,13 +1,13 @@
+import fc from 'fast-check';
+import protobuf from 'protobufjs';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect } from 'chai';
-import fc from 'fast-check';
 import { createSimulation, InputError } from 'gcnsim';
 import { record } from 'gcnsim/testing';
-import protobuf from 'protobufjs';
-import { createSampleJob, loadSample } from '../../../src/cli/run/sample-job.ts';
+import { packagePath } from '../../../src/base/package-root.ts';
+import { createSampleJob, loadSample } from '../../../src/jobs/sample-job.ts';
 import { readTrace } from '../../../src/observe/trace/read-trace.ts';
 import { openTraceFile } from '../../../src/observe/trace/trace-file.ts';
-import { packagePath } from '../../../src/package-root.ts';
 import { gcnsim } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { AddressSpace } from '../../../src/execution/address-space.ts';
-import { Store } from '../../../src/execution/store.ts';
+import { AddressSpace } from '../../../src/execution/memory/address-space.ts';
+import { Store } from '../../../src/execution/memory/store.ts';
 import { PRINTF_BUFFER_BYTES, PrintfBuffer } from '../../../src/runtime/printf/printf-buffer.ts';
 import { kernelBytes } from '../../code-object/fixtures.ts';
 import { withModule } from '../../support/with-module.ts';

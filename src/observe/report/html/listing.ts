@@ -1,5 +1,5 @@
-import { readRegularFile } from '../../../input-file.ts';
 import { basename } from 'node:path';
+import { readRegularFile } from '../../../base/input-file.ts';
 import { formatCount, formatPercent } from '../../format.ts';
 import { kernelLabel } from '../kernel-groups.ts';
 import type { InstructionReport, KernelProfile, Report } from '../report.ts';

@@ -1,4 +1,4 @@
-import { describeLdsOverruns } from '../../../execution/lds-overruns.ts';
+import { describeLdsOverruns } from '../../../execution/waves/lds-overruns.ts';
 import { formatCount, formatCounted, formatDuration, formatFrequency, formatPercent } from '../../format.ts';
 import { describeBottleneck, waveCycleShares } from '../bottleneck.ts';
 import { groupKernels, type KernelGroup } from '../kernel-groups.ts';

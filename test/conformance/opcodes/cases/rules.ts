@@ -1,4 +1,4 @@
-// The manuals' rules on alignment, ranges and MODE that the tables of whole opcodes do not reach. docs/isa.md lists them.
+// The manuals' rules on alignment, ranges and MODE that the tables of whole opcodes do not reach. docs/model/isa.md lists them.
 
 import type { Target } from '../../../../src/isa/target.ts';
 import { at, DEFAULT_MODE, lanes, Pointer, type Case, type CaseTable, type Run } from '../harness/case.ts';

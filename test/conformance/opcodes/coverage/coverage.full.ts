@@ -20,7 +20,7 @@ describe('the coverage of the instruction set', function () {
     }
   });
 
-  it('is what docs/isa.md says', () => {
+  it('is what docs/model/isa.md says', () => {
     expect(readFileSync(PAGE, 'utf8'), 'Run npm run docs:isa').to.equal(currentPage(coverages));
   });
 });

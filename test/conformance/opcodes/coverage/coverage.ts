@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
+import { packagePath } from '../../../../src/base/package-root.ts';
 import { decode } from '../../../../src/isa/decode.ts';
 import { refusedClasses } from '../../../../src/isa/opcodes/opcode.ts';
 import { opcodesOf } from '../../../../src/isa/opcodes/tables.ts';
 import { targets, type Target } from '../../../../src/isa/target.ts';
-import { packagePath } from '../../../../src/package-root.ts';
 import { mnemonicsIn, readWithLlvm } from '../../../isa/llvm/llvm-mc.ts';
 import { sweep } from '../../../isa/llvm/samples.ts';
 import { loadTables } from '../harness/tables.ts';
 
-export const PAGE = packagePath('docs', 'isa.md');
+export const PAGE = packagePath('docs', 'model', 'isa.md');
 
 export interface Coverage {
   readonly target: Target;

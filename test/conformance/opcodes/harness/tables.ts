@@ -18,7 +18,7 @@ function appliesTo(target: Target, { mnemonic, code }: Case) {
   return mnemonics.get(target)!.has(mnemonic);
 }
 
-/** Every table in ../cases. Both the tests and the counts in docs/isa.md come from these. */
+/** Every table in ../cases. Both the tests and the counts in docs/model/isa.md come from these. */
 export function loadTables() {
   return Promise.all(
     readdirSync(FOLDER).map(async (file) => {

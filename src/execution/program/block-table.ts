@@ -1,0 +1,79 @@
+import { SimulationError } from '../../base/errors.ts';
+import {
+  add,
+  and,
+  constant,
+  convert,
+  equal,
+  field,
+  less,
+  or,
+  shiftLeft,
+  shiftRight,
+  u32,
+  u64,
+} from '../../isa/builder/index.ts';
+import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
+import { COUNT_BITS, Fixed, STOP_BITS, Stop, WaveField } from '../memory/layout.ts';
+import { FunctionWriter } from '../wasm/function-writer.ts';
+import { fixedPlace, load, placeAt } from '../wasm/inputs.ts';
+import { type Callable, ModuleWriter } from '../wasm/module-writer.ts';
+
+/** Instructions that run in one call: a function of a wave's registers and of the `resume` value that led there. */
+export interface Block {
+  readonly index: number;
+  readonly address: number;
+  readonly mode: number;
+  /** Empty until it is translated. */
+  instructions: readonly ProgramInstruction[];
+}
+
+const MOST_BLOCKS = 2 ** (31 - COUNT_BITS - STOP_BITS);
+
+/** Every block of a simulation, and the one function through which JavaScript enters them. */
+export class BlockTable {
+  readonly blocks: Block[] = [];
+  /** Runs blocks from the wave's `resume` until one stops or the budget is spent. Returns the instructions run. */
+  readonly run: (registers: number, budget: number) => number;
+  private readonly table: WebAssembly.Table = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });
+  private readonly untranslated: Callable;
+
+  constructor(readonly memory: WebAssembly.Memory) {
+    const module = new ModuleWriter(memory, this.table);
+    writeDispatcher(new FunctionWriter(module, [u32, u32]));
+    const stub = new FunctionWriter(module, [u32, u32]);
+    stub.finish(shiftLeft(or(stub.parameters[1], Stop.untranslated), COUNT_BITS));
+    const { functions } = module.instantiate();
+    this.run = functions[0] as BlockTable['run'];
+    this.untranslated = functions[1];
+  }
+
+  add(address: number, mode: number): Block {
+    const index = this.blocks.length;
+    if (index === MOST_BLOCKS) throw new SimulationError(`The kernels have more than ${MOST_BLOCKS} blocks of code.`);
+    if (index === this.table.length) this.table.grow(Math.max(index, 256), this.untranslated);
+    const block = { index, address, mode, instructions: [] };
+    this.blocks.push(block);
+    return block;
+  }
+
+  install({ index }: Block, code: Callable): void {
+    this.table.set(index, code);
+  }
+}
+
+function writeDispatcher(code: FunctionWriter): void {
+  const [registers, budget] = code.parameters;
+  const resumePlace = placeAt(convert(u64, registers), WaveField.resume);
+  const resume = code.keep(and(load(resumePlace), -(2 ** STOP_BITS)));
+  const executed = code.keep(constant(u32, 0));
+  code.repeat(() => {
+    code.store(fixedPlace(Fixed.executed), executed);
+    const outcome = code.callThroughTable(u32, shiftRight(resume, STOP_BITS), [registers, resume]);
+    code.assign(executed, add(executed, field(outcome, 0, COUNT_BITS)));
+    code.assign(resume, shiftRight(outcome, COUNT_BITS));
+    return and(equal(field(resume, 0, STOP_BITS), Stop.none), less(executed, budget));
+  });
+  code.store(resumePlace, resume);
+  code.finish(executed);
+}

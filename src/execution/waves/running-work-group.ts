@@ -1,0 +1,79 @@
+import type { Dimensions, WorkGroupSite } from '../../protocol/kernel/launch.ts';
+import { WaveField } from '../memory/layout.ts';
+import type { LaunchState } from './launch-state.ts';
+import type { ObservedWorkGroup } from './observer.ts';
+import { RunningWave } from './running-wave.ts';
+import type { WavePlace, WaveTemplate } from './wave-setup.ts';
+
+/** Owns its waves' registers and scratch, its LDS and its barrier. */
+export class RunningWorkGroup implements ObservedWorkGroup, WavePlace {
+  readonly waves: RunningWave[];
+  readonly computeUnit: number;
+  readonly ldsBytes: number;
+  readonly ldsStore: number;
+  barriersPassed: number = 0;
+  private liveWaves: number;
+  private wavesAtBarrier: number = 0;
+
+  constructor(
+    readonly launch: LaunchState,
+    readonly index: number,
+    readonly position: Dimensions,
+    templates: readonly WaveTemplate[],
+    site: WorkGroupSite,
+  ) {
+    const { setup, registerBlocks, ldsBlocks, scratchBlocks } = launch;
+    this.computeUnit = site.computeUnit;
+    this.liveWaves = templates.length;
+    this.ldsBytes = ldsBlocks.sizeBytes;
+    this.ldsStore = this.ldsBytes > 0 ? ldsBlocks.take() : 0;
+    if (this.ldsBytes > 0) launch.executor.store.zero(this.ldsStore, this.ldsBytes);
+    this.waves = new Array<RunningWave>(templates.length);
+    for (let wave = 0; wave < templates.length; wave++) {
+      const registers = registerBlocks.take();
+      setup.write(registers, templates[wave], this, wave);
+      if (scratchBlocks.sizeBytes > 0)
+        setup.writeScratch(registers, site.scratchOffsets?.[wave] ?? 0, scratchBlocks.take());
+      this.waves[wave] = new RunningWave(this, wave, registers);
+    }
+  }
+
+  get ended(): boolean {
+    return this.liveWaves === 0;
+  }
+
+  run(budget: number, cycle: number): number {
+    const { waves } = this;
+    let executed = 0;
+    let barriersBefore: number;
+    do {
+      barriersBefore = this.barriersPassed;
+      for (const wave of waves) {
+        if (!wave.ended && !wave.waitsAtBarrier) executed += wave.run(budget, cycle + executed);
+      }
+    } while (this.barriersPassed > barriersBefore && executed < budget * waves.length);
+    this.launch.count(executed);
+    return executed;
+  }
+
+  arriveAtBarrier(wave: RunningWave): void {
+    wave.waitsAtBarrier = true;
+    this.wavesAtBarrier++;
+    this.openBarrierIfComplete();
+  }
+
+  waveEnded({ registers }: RunningWave): void {
+    const { registerBlocks, ldsBlocks, scratchBlocks, executor } = this.launch;
+    if (scratchBlocks.sizeBytes > 0) scratchBlocks.giveBack(executor.store.wideAt(registers + WaveField.privateStore));
+    registerBlocks.giveBack(registers);
+    if (--this.liveWaves > 0) this.openBarrierIfComplete();
+    else if (this.ldsBytes > 0) ldsBlocks.giveBack(this.ldsStore);
+  }
+
+  private openBarrierIfComplete(): void {
+    if (this.wavesAtBarrier < this.liveWaves) return;
+    for (const wave of this.waves) wave.waitsAtBarrier = false;
+    this.wavesAtBarrier = 0;
+    this.barriersPassed++;
+  }
+}

@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { basename } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { buildLibrary } from '../hip/build-library.ts';
+import { HipProgram, type HipProgramOptions } from '../hip/hip-program.ts';
+import { targetsOfProgram } from '../hip/program-targets.ts';
+import type { HostProcess } from '../runtime/api.ts';
+import { findProgram } from '../toolchain/programs.ts';
+import type { CheckResult } from '../workload/run-workload.ts';
+import type { Job } from './job.ts';
+import { ExitCode, Interruption } from './process/exit-code.ts';
+import { STOP_SIGNALS } from './process/watchdog.ts';
+import { Recorder } from './replay/recorder.ts';
+import { Recording } from './replay/recording.ts';
+import { replay, Unreplayable } from './replay/replay.ts';
+import { runJobs } from './run-jobs.ts';
+import type { RunOptions } from './run-options.ts';
+
+const SEPARATOR = ':::';
+/** What a shell adds to the number of the signal that ended a program. */
+const SIGNALLED = 128;
+const UNCHECKED: CheckResult = { status: 'none', mismatches: [] };
+
+function splitCommands(words: readonly string[]): string[][] {
+  const commands: string[][] = [[]];
+  for (const word of words) {
+    if (word === SEPARATOR) commands.push([]);
+    else commands.at(-1)!.push(word);
+  }
+  if (commands.every((command) => command.length > 0)) return commands;
+  throw new InputError(`exec needs a program on each side of ${SEPARATOR}.`);
+}
+
+function locate(name: string): string {
+  const path = findProgram(name);
+  if (path) return path;
+  if (!existsSync(name)) throw new InputError(`There is no program ${name}. Check the path.`);
+  throw new InputError(
+    name === basename(name) ? `${name} is not on PATH. Write ./${name}.` : `${name} is not an executable file.`,
+  );
+}
+
+class ProgramJob implements Job {
+  readonly name: string;
+  readonly inputFiles: readonly string[];
+  readonly outputFiles: readonly string[] = [];
+  exitCode: number = ExitCode.success;
+  private readonly program: HipProgram;
+
+  constructor(
+    options: HipProgramOptions,
+    readonly targets: Job['targets'],
+    /** Takes its calls, if its time alone is wanted. */
+    private readonly recording: Recording | undefined,
+  ) {
+    this.name = basename(options.path);
+    this.inputFiles = [
+      options.path,
+      ...options.args.flatMap((word) => [word, word.slice(word.indexOf('=') + 1)]).filter(existsSync),
+    ];
+    this.program = new HipProgram(options);
+  }
+
+  get withoutOutputs(): Job['withoutOutputs'] {
+    return { name: this.name, run: (host) => this.replayAlone(host) };
+  }
+
+  get verdict(): string {
+    return `the program exited with ${this.exitCode}`;
+  }
+
+  readonly onPrint: NonNullable<Job['onPrint']> = (text, { channel }) => this.program.print(text, channel);
+
+  async run(host: HostProcess): Promise<CheckResult> {
+    const stop = (): void => this.program.stop();
+    for (const signal of STOP_SIGNALS) process.on(signal, stop);
+    const recorder = this.recording && new Recorder(host, this.recording);
+    const { code, signal } = await this.program.run(recorder?.host ?? host, recorder?.pacePoll).finally(() => {
+      for (const each of STOP_SIGNALS) process.off(each, stop);
+    });
+    // Throws if the simulation was stopped first, which is then the reason to give.
+    (recorder?.host ?? host).spend(0);
+    if (signal) {
+      const exitCode = (SIGNALLED + constants.signals[signal]) as ExitCode;
+      throw new Interruption(exitCode, `${this.name} was ended by ${signal}. The figures are those up to then.`);
+    }
+    this.exitCode = code!;
+    return UNCHECKED;
+  }
+
+  private async replayAlone(host: HostProcess): Promise<CheckResult> {
+    try {
+      await replay(this.recording!, host);
+      return UNCHECKED;
+    } catch (error) {
+      if (!(error instanceof Unreplayable)) throw error;
+      // Unlike an InputError, this leaves the report of the shared run and the other programs' figures.
+      throw new Interruption(
+        ExitCode.badInput,
+        `--slowdown cannot replay ${this.name}, because ${error.message}. For its time alone, exec it by itself.`,
+      );
+    }
+  }
+}
+
+/** The exit code is that of the first program that fails, unless the simulation does. */
+export async function runPrograms(
+  words: readonly string[],
+  options: RunOptions,
+  hostClock: HipProgramOptions['hostClock'],
+): Promise<number> {
+  if (options.longRun.checkpoint || options.longRun.restore !== undefined) {
+    throw new InputError(
+      "exec cannot use checkpoints, which lack a real program's own state. Fast-forward with --time-kernels.",
+    );
+  }
+  const commands = splitCommands(words).map(([name, ...args]) => ({ path: locate(name), args }));
+  const library = await buildLibrary();
+  const jobs: ProgramJob[] = [];
+  for (const { path, args } of commands) {
+    jobs.push(
+      new ProgramJob(
+        { path, args, library, hostClock },
+        await targetsOfProgram(path, args, options.config === undefined),
+        options.slowdown && commands.length > 1 ? new Recording() : undefined,
+      ),
+    );
+  }
+  const exitCode = await runJobs(jobs, options, console.error);
+  return exitCode || (jobs.find((job) => job.exitCode !== ExitCode.success)?.exitCode ?? ExitCode.success);
+}

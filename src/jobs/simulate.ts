@@ -1,0 +1,47 @@
+import { InputError } from '../base/errors.ts';
+import { createSimulation } from '../index.ts';
+import type { Report } from '../observe/report/report.ts';
+import type { HostProgram, SimulationOptions } from '../runtime/api.ts';
+import { ProgressLine } from './progress-line.ts';
+
+export interface FinishedRun<Result> {
+  /** One for each program. */
+  readonly outcomes: readonly PromiseSettledResult<Result>[];
+  readonly report: Report;
+}
+
+/**
+ * Runs programs side by side in a fresh simulation, under a progress line. Bad input in one stops them all and is
+ * thrown, since nobody wants to wait for the rest of that run.
+ */
+export async function simulate<Result>(
+  programs: readonly (HostProgram<Result> & Pick<SimulationOptions, 'onPrint'>)[],
+  options: SimulationOptions,
+  stop: AbortController,
+): Promise<FinishedRun<Result>> {
+  const progressLine = new ProgressLine(process.stderr);
+  const simulation = await createSimulation({
+    onPrint: (text, source) => {
+      const { onPrint } = programs[source.process];
+      progressLine.erase();
+      if (onPrint) onPrint(text, source);
+      else process[source.channel].write(text);
+    },
+    ...options,
+    signal: stop.signal,
+  });
+  simulation.progress.subscribe((progress) => progressLine.update(progress, performance.now()));
+  const watch = (program: HostProgram<Result>): HostProgram<Result> => ({
+    name: program.name,
+    run: (host) =>
+      program.run(host).catch((error: unknown) => {
+        if (error instanceof InputError) stop.abort(error);
+        throw error;
+      }),
+  });
+  const outcomes = await simulation.runProcesses(programs.map(watch));
+  progressLine.erase();
+  simulation.close();
+  if (stop.signal.reason instanceof InputError) throw stop.signal.reason;
+  return { outcomes, report: simulation.report() };
+}

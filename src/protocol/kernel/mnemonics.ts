@@ -1,0 +1,15 @@
+import { suggest } from '../../base/suggest.ts';
+import type { ConfigView } from '../../declaration/context.ts';
+import { opcodesFor } from '../../isa/extension.ts';
+import { opcodesOf } from '../../isa/opcodes/tables.ts';
+
+/** What is wrong with a mnemonic that a config names, or undefined if the target has it. */
+export function describeUnknownMnemonic(mnemonic: string, { target, instructions }: ConfigView): string | undefined {
+  const known = [...opcodesOf(target), ...opcodesFor(target, instructions)].map((opcode) => opcode.mnemonic);
+  if (known.includes(mnemonic)) return undefined;
+  const unsuffixed = mnemonic.replace(/_(e32|e64|sdwa|dpp)$/, '');
+  const advice = known.includes(unsuffixed)
+    ? `Write "${unsuffixed}", which stands for all of its encodings`
+    : (/^Did you mean "\w+"\?/.exec(suggest(mnemonic, known))?.[0] ?? 'Write it as `gcnsim disasm` does');
+  return `${target.name} has no instruction "${mnemonic}". ${advice}`;
+}

@@ -1,0 +1,28 @@
+import { definePolicyKind } from '../../declaration/policy.ts';
+
+export interface AddressMapping {
+  /** Which of the `count` places holds a block. `block` is the low 31 bits of the address over `blockBytes`. */
+  indexOf(block: number): number;
+}
+
+export interface AddressMappingSetup {
+  /** How many sets, banks, channels or outputs there are. It need not be a power of two. */
+  readonly count: number;
+  readonly blockBytes: number;
+}
+
+export const AddressMappingPolicy = definePolicyKind<AddressMapping, AddressMappingSetup>({
+  name: 'address-mapping',
+  description: 'Spreads addresses over the sets or banks of a cache, DRAM channels, or the outputs of a crossbar.',
+});
+
+/** What `indexOf` takes. */
+export function blockOf(address: number, blockBytes: number): number {
+  return (address / blockBytes) & 0x7fffffff;
+}
+
+/** Refuses a policy's choice among `count` places if there is no such place. `slot` is the policy's key in configs. */
+export function checkedIndex(slot: string, index: number, count: number): number {
+  if (index >>> 0 === index && index < count) return index;
+  throw new RangeError(`${slot} chose ${index}, and the choices are 0 to ${count - 1}`);
+}

@@ -1,0 +1,12 @@
+import { defineService } from '../../declaration/service.ts';
+import { AllocationsService } from '../memory/allocations.ts';
+import type { PageTables } from './page.ts';
+import { SystemPageTables } from './paging/page-tables.ts';
+
+export const PageTablesService = defineService<PageTables, { allocations: typeof AllocationsService }>({
+  name: 'page-tables',
+  description:
+    'The page tables of every process, through which pages are looked up, migrated, replicated and shot down.',
+  inject: { allocations: AllocationsService },
+  create: ({ services, config }) => new SystemPageTables(services.allocations, config.gpus),
+});

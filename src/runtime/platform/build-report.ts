@@ -1,0 +1,86 @@
+import { roleHoldersOf } from '../../assembly/config/roles.ts';
+import { PS_PER_NS } from '../../engine/clock.ts';
+import { groupBy } from '../../observe/report/group-by.ts';
+import type { HostMeter } from '../../observe/report/host-meter.ts';
+import {
+  REPORT_FORMAT_VERSION,
+  type FastForwardReport,
+  type KernelReport,
+  type ProcessReport,
+  type Report,
+  type WorkTotals,
+} from '../../observe/report/report.ts';
+import { isTimed } from '../../observe/report/time-basis.ts';
+import { totalNs, wholeLaunches } from '../../observe/report/whole-launches.ts';
+import { addUpWork } from '../../observe/report/work-totals.ts';
+import type { KernelSelection } from '../long-runs/kernel-selection.ts';
+import type { Platform } from './platform.ts';
+
+export function buildReport(platform: Platform, meter: HostMeter, partial: boolean): Report {
+  const { model, log, system, machine, window, checkpointing } = platform;
+  const { kernels, streams } = log.report();
+  const launches = groupBy(kernels, ({ process }) => process);
+  const processes = platform.processes.map(({ device: { id, fault }, name, thread, hostThreads }): ProcessReport => ({
+    process: id,
+    name,
+    startNs: thread.startPs / PS_PER_NS,
+    endNs: platform.loop.clockOf(thread) / PS_PER_NS,
+    hostThreads,
+    peakBufferBytes: platform.buffers.peakBytes(id),
+    ...addUpWork(streams.filter((stream) => stream.process === id)),
+    ...countLaunches(launches.get(id) ?? []),
+    ...(fault && { fault: fault.message }),
+  }));
+  const { simds, wavesPerSimd } = model.limits.resources;
+  const { checker, instructionProfile, sampleEvery, warmupInstructions = 0, measureInstructions } = platform.options;
+  const requested = { warmupInstructions, ...(measureInstructions && { instructions: measureInstructions }) };
+  const { ldsOverruns } = machine;
+  const { selection } = platform.kernels;
+  const modes = new Set(kernels.map(({ mode }) => mode));
+  const statistics = system?.statistics();
+  return {
+    formatVersion: REPORT_FORMAT_VERSION,
+    partial,
+    repeatable: processes.every(({ hostThreads }) => hostThreads === 1),
+    mode: modes.size > 1 ? 'mixed' : (kernels.at(0)?.mode ?? platform.mode),
+    simulatedNs: processes.reduce((latest, { endNs }) => Math.max(latest, endNs), platform.elapsedPs / PS_PER_NS),
+    estimated: kernels.some(({ estimated }) => estimated),
+    ...(sampleEvery && { sampleEvery }),
+    instructions: machine.instructions,
+    kernels,
+    stats: statistics?.values() ?? {},
+    histograms: statistics?.histograms() ?? {},
+    instances: system?.instanceStatistics() ?? {},
+    streams,
+    processes,
+    ...(window && { measurement: { ...window.report(), requested } }),
+    ...(selection && { fastForward: fastForwardReport(kernels, selection) }),
+    ...(checkpointing?.restores && { restoredAtLaunch: checkpointing.launchIndex }),
+    ...(checker && { hazards: checker.hazards }),
+    ...(ldsOverruns.length > 0 && { ldsOverruns }),
+    ...(instructionProfile && { profile: instructionProfile.report() }),
+    device: {
+      name: model.name,
+      target: model.target.name,
+      gpus: model.gpus,
+      computeUnits: model.limits.computeUnits,
+      memoryBytesPerSecond: model.memoryBytesPerSecond,
+      simdsPerCu: simds,
+      wavesPerCu: simds * wavesPerSimd,
+      clockHz: model.clockHz,
+    },
+    roles: roleHoldersOf(model.config),
+    config: model.config.toJSON(),
+    host: meter.read(machine.instructions),
+  };
+}
+
+function fastForwardReport(kernels: readonly KernelReport[], { unmatched }: KernelSelection): FastForwardReport {
+  const timed = countLaunches(kernels.filter(isTimed));
+  return { timedKernels: timed.kernels, timedNs: timed.kernelNs, unmatched };
+}
+
+function countLaunches(entries: readonly KernelReport[]): Pick<WorkTotals, 'kernels' | 'kernelNs'> {
+  const launches = wholeLaunches(entries);
+  return { kernels: launches.length, kernelNs: totalNs(launches) };
+}

@@ -1,0 +1,207 @@
+import { channel } from 'node:diagnostics_channel';
+import type { Engine } from '../../engine/engine.ts';
+import type { Pipeline } from '../../engine/timer.ts';
+import type { QueueDispatch } from '../../execution/queues/hardware-queue.ts';
+import type { KernelFacts, KernelSpan, RunLog, StreamRecord } from '../../observe/report/run-log.ts';
+import type { ReadyDispatch } from '../../protocol/kernel/device-work.ts';
+import type { KernelLaunch } from '../../protocol/kernel/launch.ts';
+import type { LongRunOptions, Mode } from '../api.ts';
+import { describeOccupancy } from '../launch/kernel-occupancy.ts';
+import type { LaunchPart, PreparedLaunch } from '../launch/prepared-launch.ts';
+import { BusyClock } from '../long-runs/busy-clock.ts';
+import { KernelSelection } from '../long-runs/kernel-selection.ts';
+import { LaunchSampler, type Sample } from '../long-runs/launch-sampler.ts';
+import { fastForwards } from '../long-runs/options.ts';
+import type { GpuModel } from './gpu-model.ts';
+import type { Gpu } from './gpu.ts';
+import { MANY_LAUNCHES, MANY_LAUNCHES_CHANNEL } from './many-launches.ts';
+import type { PlatformProcess } from './platform-process.ts';
+import type { TimingObservers } from './timing-observers.ts';
+
+/** What the host knows of a dispatch packet, beyond its bytes. */
+export interface QueuedLaunch {
+  readonly context: PlatformProcess;
+  readonly prepared: PreparedLaunch;
+  readonly part: LaunchPart;
+  readonly kernargAddress: number;
+  readonly stream: StreamRecord;
+}
+
+/** V8 gives each object that starts with a spread a hidden class of its own, which a long run would pile up. */
+function amended<Base extends object, Changes extends object>(base: Base, changes: Changes): Base & Changes {
+  return Object.assign({}, base, changes);
+}
+
+/** The part of the platform on which kernels run. */
+interface KernelPlatform {
+  readonly engine: Engine;
+  readonly model: GpuModel;
+  readonly gpus: readonly Gpu[];
+  readonly log: RunLog;
+  readonly mode: Mode;
+  readonly options: TimingObservers;
+  saveStatistics(): () => void;
+}
+
+/** Decides how each ready kernel is simulated, hands it to its GPU, and attends to its start and end. */
+export class KernelRunner {
+  /** These count a launch once, though it is spread over several GPUs. */
+  launched: number = 0;
+  ended: number = 0;
+  /** Undefined unless the run fast-forwards. */
+  readonly selection: KernelSelection | undefined;
+  private readonly sampler: LaunchSampler | undefined;
+  private readonly timed: Set<KernelLaunch> = new Set();
+  /** By GPU: kernels that are ready and have not retired. */
+  private readonly inFlight: number[];
+  /** Of each spread launch, how many parts have not ended. */
+  private readonly partsLeft: Map<PreparedLaunch, number> = new Map();
+  private endedTimedInstructions: number = 0;
+  private readonly timedClock: BusyClock;
+  private warmingCount: number = 0;
+  private forgetWarming: (() => void) | undefined;
+
+  constructor(
+    private readonly platform: KernelPlatform,
+    options: LongRunOptions,
+    private readonly delays: Pipeline<() => void>,
+  ) {
+    this.inFlight = platform.gpus.map(() => 0);
+    this.timedClock = new BusyClock(platform.engine);
+    this.selection = fastForwards(options) ? new KernelSelection(options) : undefined;
+    this.sampler = options.sampleEvery === undefined ? undefined : new LaunchSampler(options.sampleEvery);
+  }
+
+  get timedInstructions(): number {
+    let total = this.endedTimedInstructions;
+    for (const { instructions } of this.timed) total += instructions;
+    return total;
+  }
+
+  /** For how long at least one timed kernel has been running. */
+  get timedPs(): number {
+    return this.timedClock.busyPs;
+  }
+
+  isTimed(launch: KernelLaunch): boolean {
+    return this.timed.has(launch);
+  }
+
+  noteLaunch({ context, prepared, part }: QueuedLaunch): void {
+    const earlierParts = this.partsLeft.get(prepared) ?? 0;
+    if (part.workGroups) this.partsLeft.set(prepared, earlierParts + 1);
+    if (earlierParts > 0) return;
+    if (++this.launched === MANY_LAUNCHES) channel(MANY_LAUNCHES_CHANNEL).publish(undefined);
+    this.platform.options.instructionProfile?.addKernel(
+      prepared.kernel,
+      context.device.id,
+      prepared.program.codeObject,
+    );
+    this.selection?.noteLaunch(context.device.id, prepared.index, prepared.kernel.name, context.isMarked);
+  }
+
+  run(ready: QueueDispatch, queued: QueuedLaunch): void {
+    const { mode, gpus } = this.platform;
+    const { launch } = ready;
+    const { gpu } = queued.stream;
+    const sharesGpu = this.inFlight[gpu]++ > 0;
+    const retire = (): void => {
+      this.inFlight[gpu]--;
+      ready.retire();
+    };
+    const dispatch = amended(ready, { retire });
+    const treatment = this.selection?.treatmentOf(launch.processId, queued.prepared.index) ?? 'timed';
+    if (mode === 'functional' || treatment === 'fast-forwarded') {
+      return gpus[gpu].deliverPacket(this.logged(dispatch, queued, { mode: 'functional' }), 'functional');
+    }
+    // The statistics cannot forget a kernel that runs beside a timed one.
+    if (treatment === 'warming' && this.timed.size === 0) return this.warm(dispatch, queued);
+    // Nor does a lone sample tell the time of kernels that share a GPU.
+    const sample = sharesGpu ? undefined : this.sampler?.sampleFor(launch);
+    if (sample) this.estimate(dispatch, queued, sample);
+    else this.time(dispatch, queued);
+  }
+
+  private time(dispatch: QueueDispatch, queued: QueuedLaunch): void {
+    const { engine, gpus } = this.platform;
+    const { launch } = dispatch;
+    const readyPs = engine.nowPs;
+    let span: KernelSpan;
+    const packet = this.logged(dispatch, queued, { mode: 'timing' }, (ended) => {
+      span = ended;
+      this.timedClock.leave();
+    });
+    const start = (): void => {
+      this.timedClock.enter();
+      packet.start();
+    };
+    this.endWarming();
+    this.timed.add(launch);
+    const retire = (): void => {
+      const { instructions } = launch;
+      const { startPs, endPs, overlapped } = span;
+      this.timed.delete(launch);
+      this.endedTimedInstructions += instructions;
+      const times = { leadPs: startPs - readyPs, kernelPs: endPs - startPs, trailPs: engine.nowPs - endPs };
+      if (!overlapped && instructions > 0) this.sampler?.learn(launch, { instructions, ...times });
+      dispatch.retire();
+    };
+    gpus[queued.stream.gpu].deliverPacket(amended(packet, { start, retire }), 'timing');
+  }
+
+  private warm(dispatch: QueueDispatch, queued: QueuedLaunch): void {
+    const { platform } = this;
+    this.forgetWarming ??= platform.saveStatistics();
+    this.warmingCount++;
+    const retire = (): void => {
+      if (this.forgetWarming) dispatch.launch.tally.fill(0);
+      if (--this.warmingCount === 0) this.endWarming();
+      dispatch.retire();
+    };
+    const packet = this.logged(amended(dispatch, { retire }), queued, { mode: 'timing', warming: true });
+    platform.gpus[queued.stream.gpu].deliverPacket(packet, 'timing');
+  }
+
+  private endWarming(): void {
+    this.forgetWarming?.();
+    this.forgetWarming = undefined;
+  }
+
+  /** Runs the kernel in functional mode, with the sample's overheads and its time per instruction. */
+  private estimate(dispatch: QueueDispatch, queued: QueuedLaunch, sample: Sample): void {
+    const retire = (): void => this.delays.after(sample.trailPs, () => dispatch.retire());
+    const packet = this.logged(amended(dispatch, { retire }), queued, { mode: 'functional', estimated: true });
+    const gpu = this.platform.gpus[queued.stream.gpu];
+    this.delays.after(sample.leadPs, () => gpu.deliverPaced(packet, sample.kernelPs / sample.instructions));
+  }
+
+  private noteEnd(prepared: PreparedLaunch): void {
+    const parts = this.partsLeft.get(prepared) ?? 1;
+    if (parts > 1) return void this.partsLeft.set(prepared, parts - 1);
+    this.partsLeft.delete(prepared);
+    this.ended++;
+  }
+
+  private logged(
+    dispatch: QueueDispatch,
+    { context, prepared, stream, kernargAddress }: QueuedLaunch,
+    facts: Pick<KernelFacts, 'mode' | 'warming' | 'estimated'>,
+    onEnd?: (span: KernelSpan) => void,
+  ): ReadyDispatch {
+    const { log, model } = this.platform;
+    const { launch } = dispatch;
+    return amended(dispatch, {
+      start: () => {
+        if (!launch.aborted) context.services.start(launch, prepared.program.codeObject, kernargAddress);
+        const occupancy = describeOccupancy(launch.needs, model.limits);
+        log.kernelStarted(launch, { stream, launchIndex: prepared.index, occupancy, ...facts });
+      },
+      end: () => {
+        const span = log.kernelEnded(launch);
+        this.noteEnd(prepared);
+        onEnd?.(span);
+        context.services.finish(launch);
+      },
+    });
+  }
+}

@@ -1,0 +1,55 @@
+import { ExitCode } from '../../jobs/process/exit-code.ts';
+import type { StoredReport } from '../../observe/report/read-report.ts';
+import { timeBasisOf } from '../../observe/report/time-basis.ts';
+import { timingWarningOf } from '../../observe/report/timing-warning.ts';
+import type { Result } from '../sweep-folder.ts';
+
+const MAX_CAUSE_LENGTH = 400;
+
+export function briefly(text: string): string {
+  const line = text.trim().replace(/\s+/g, ' ');
+  return line.length > MAX_CAUSE_LENGTH ? `${line.slice(0, MAX_CAUSE_LENGTH)}...` : line;
+}
+
+/** What the run said after its summary, or without one. */
+function lastWords(log: string): string {
+  return log.split(/^(?:Check .*|\d[\d,]* s: .* simulated, .*)\n/m).at(-1)!;
+}
+
+/** From how a run's process ended, its report and the end of its log. */
+export function judge(
+  code: number | null,
+  signal: string | null,
+  report: StoredReport | undefined,
+  log: string,
+): Pick<Result, 'status' | 'cause'> {
+  if (signal)
+    return { status: 'crashed', cause: `Ended by ${signal}${signal === 'SIGKILL' ? ', as for want of memory' : ''}.` };
+  const unwritten = report ? undefined : /^.*report\.json: cannot write .*$/m.exec(log)?.[0];
+  if (unwritten) return { status: 'write-failed', cause: unwritten };
+  if (code === ExitCode.success) {
+    if (!report) return { status: 'crashed', cause: 'It ended without a report that can be read.' };
+    const warning = timingWarningOf(report);
+    return { status: 'ok', cause: warning && `WARNING: ${warning}.` };
+  }
+  if (report?.processes.some(({ check }) => check === 'failed') && code === ExitCode.wrongResult) {
+    return { status: 'wrong-result', cause: briefly(/FAILED: (.*)/.exec(log)?.[1] ?? 'It failed its check.') };
+  }
+  const words = briefly(lastWords(log));
+  if (report && !report.partial && !words) return { status: 'failed', cause: `The program exited with ${code}.` };
+  if (code === ExitCode.badInput) return { status: 'bad-input', cause: words };
+  return { status: code === ExitCode.simulationFailed ? 'fault' : 'crashed', cause: words || `Exit code ${code}.` };
+}
+
+export function figuresOf(report: StoredReport): Partial<Result> {
+  const { simulatedNs, instructions, stats, sharing, measurement, fastForward } = report;
+  const extras = {
+    ...(sharing && Object.fromEntries(Object.entries(sharing).map(([name, value]) => [`sharing.${name}`, value]))),
+    ...(measurement && {
+      'measurement.ns': measurement.timedNs,
+      'measurement.ipc': measurement.ipc,
+    }),
+    ...(fastForward && { 'fastForward.timedNs': fastForward.timedNs }),
+  };
+  return { simulatedNs, time: timeBasisOf(report), instructions, stats: { ...extras, ...stats } };
+}

@@ -1,0 +1,64 @@
+import { dirname } from 'node:path';
+import { checkFormatVersion } from '../assembly/config/format-version.ts';
+import { readSource, type SourceValue } from '../assembly/config/source.ts';
+import { availableTargets, readCodeObjectFile } from '../code-object/read.ts';
+import { targetNames } from '../isa/target.ts';
+import type { StreamPriority } from '../runtime/api.ts';
+import { Fields, readFlags, readPath } from './fields.ts';
+import { readCount } from './numbers.ts';
+import { atSource, placeOf } from './place.ts';
+import { readBuffer } from './read-buffer.ts';
+import { readLaunch } from './read-launch.ts';
+import type { StreamSettings, Workload, WorkloadCode, WorkloadLaunch } from './workload.ts';
+
+const FORMAT_VERSION = 1;
+const KEYS = ['formatVersion', 'codeObject', 'source', 'flags', 'buffers', 'streams', 'launches'] as const;
+
+type FileFields = Fields<(typeof KEYS)[number]>;
+
+function readCode(root: SourceValue, fields: FileFields, folder: string): WorkloadCode {
+  const { key, source } =
+    fields.oneOf(['codeObject', 'source']) ??
+    root.fail('the workload names no code. Add codeObject: FILE.hsaco, or source: FILE.cl');
+  const place = placeOf(source);
+  const file = readPath(source, folder);
+  if (key === 'source') {
+    return { place, file, targets: targetNames, compilerFlags: fields.optional('flags', readFlags) ?? [] };
+  }
+  fields.optional('flags', (flags) => flags.failAtKey('a code object is not compiled. Remove them, or give "source"'));
+  return { place, file, targets: atSource(source, () => availableTargets(readCodeObjectFile(file), file)) };
+}
+
+function readStream(key: string, source: SourceValue, launches: readonly WorkloadLaunch[]): [number, StreamSettings] {
+  const id = Number(key);
+  if (id === 0) source.failAtKey('stream 0 has no settings. Use a stream from 1 up');
+  if (!launches.some(({ stream }) => stream === id)) source.failAtKey(`no launch has stream: ${key}. Check the number`);
+  const fields = new Fields(source, ['priority', 'computeUnits']);
+  const priority = fields.optional('priority', (name) => name.text as StreamPriority);
+  const computeUnits = fields.optional('computeUnits', (list) => list.items().map((index) => readCount(index)));
+  return [id, { priority, computeUnits }];
+}
+
+/** Reads a YAML or JSON workload file, and the data files that it names. */
+export function readWorkload(file: string): Workload {
+  const root = readSource(file);
+  if (!root.isMap) root.fail('this is not a workload file, which has the keys codeObject, buffers and launches');
+  const keys = new Map(root.entries());
+  if (keys.has('workloads')) root.fail('this is a sweep file. Give it to gcnsim sweep');
+  if (keys.has('extends') || keys.has('components')) root.fail('this is a config. Give it with --config');
+  checkFormatVersion(root, FORMAT_VERSION);
+  const fields: FileFields = new Fields(root, KEYS);
+  const folder = dirname(file);
+  const code = readCode(root, fields, folder);
+  const buffers = Array.from(root.entries().get('buffers')?.entries() ?? [], ([name, buffer]) =>
+    readBuffer(name, buffer, folder),
+  );
+  const bufferNames = new Set(buffers.map(({ name }) => name));
+  const launches = fields.required('launches', '[{ kernel: saxpy, grid: [4096], workgroup: [256] }]', (list) =>
+    list.items().map((launch) => readLaunch(launch, bufferNames)),
+  );
+  const streams = Array.from(root.entries().get('streams')?.entries() ?? [], ([id, stream]) =>
+    readStream(id, stream, launches),
+  );
+  return { code, buffers, launches, streams: new Map(streams) };
+}

@@ -1,0 +1,84 @@
+import type { Argument, DeviceBuffer, HostProcess, Module, Stream } from '../runtime/api.ts';
+import { bytesOf, type TypedArray } from '../runtime/memory/element-types.ts';
+import { writeDataFile } from './data-file.ts';
+import { findMismatch } from './expectation.ts';
+import { atPlace } from './place.ts';
+import { targetOf } from './target.ts';
+import type { Workload, WorkloadBuffer, WorkloadCode } from './workload.ts';
+
+export interface CheckResult {
+  /** `none` when there was nothing to compare with. */
+  readonly status: 'passed' | 'failed' | 'skipped' | 'none';
+  readonly mismatches: readonly string[];
+  /** Why buffers could not be saved. */
+  readonly outputErrors?: readonly unknown[];
+}
+
+/** A source is compiled again for each run of it, as with --slowdown. */
+const printedWarnings = new Set<string>();
+
+async function loadCode({ file, compilerFlags }: WorkloadCode, host: HostProcess): Promise<Module> {
+  const target = targetOf(host);
+  if (compilerFlags === undefined) return host.loadModule(file);
+  const { compile } = await import('../toolchain/compile.ts');
+  const { bytes, warnings } = await compile({ source: file, target, flags: compilerFlags });
+  if (!printedWarnings.has(warnings)) process.stderr.write(warnings);
+  printedWarnings.add(warnings);
+  return host.loadModule(bytes);
+}
+
+function createBuffer(declared: WorkloadBuffer, host: HostProcess): DeviceBuffer {
+  const { name, type, length, gpu, kind, contents } = declared;
+  const initialize = contents && ((data: TypedArray): void => bytesOf(data).set(bytesOf(contents(length))));
+  return host.allocate(type, length, { name, gpu, kind, initialize });
+}
+
+function queueLaunches(
+  { launches, streams: settings }: Workload,
+  host: HostProcess,
+  module: Module,
+  buffers: Readonly<Record<string, DeviceBuffer>>,
+): void {
+  const streams: Record<string, Stream> = {};
+  for (const { place, kernel, options, args, stream: id, gpu } of launches) {
+    atPlace(place, () => {
+      // In a workload file all streams overlap, so the others do not wait for stream 0.
+      const stream = (streams[`${gpu} ${id}`] ??=
+        id === 0 ? host.nullStream(gpu) : host.createStream({ ...settings.get(id), gpu, id, nonBlocking: true }));
+      const values = args.map((argument): Argument =>
+        'value' in argument ? argument.value : buffers[argument.bufferName],
+      );
+      stream.launch(module.kernel(kernel), { ...options, args: values });
+    });
+  }
+}
+
+/** Runs every launch, then saves and checks the buffers that ask for it. */
+export async function runWorkload(
+  workload: Workload,
+  host: HostProcess,
+  { skipVerify, skipSaving }: { readonly skipVerify?: boolean; readonly skipSaving?: boolean } = {},
+): Promise<CheckResult> {
+  const { code, buffers } = workload;
+  const module = await atPlace(code.place, () => loadCode(code, host));
+  const deviceBuffers: Record<string, DeviceBuffer> = Object.create(null);
+  for (const buffer of buffers) {
+    deviceBuffers[buffer.name] = atPlace(buffer.place, () => createBuffer(buffer, host));
+  }
+  queueLaunches(workload, host, module, deviceBuffers);
+  await host.synchronize();
+
+  const mismatches: string[] = [];
+  const outputErrors: unknown[] = [];
+  for (const { name, type, expectation, saveTo } of buffers) {
+    const buffer = deviceBuffers[name];
+    if (saveTo !== undefined && !skipSaving) {
+      await writeDataFile(saveTo, type, buffer.view()).catch((error: unknown) => outputErrors.push(error));
+    }
+    const mismatch = expectation && !skipVerify && findMismatch(name, type, buffer.view(), expectation);
+    if (mismatch) mismatches.push(mismatch);
+  }
+  const findings = { mismatches, ...(outputErrors.length > 0 && { outputErrors }) };
+  if (!buffers.some((buffer) => buffer.expectation)) return { status: 'none', ...findings };
+  return { status: skipVerify ? 'skipped' : mismatches.length > 0 ? 'failed' : 'passed', ...findings };
+}
