@@ -23,7 +23,7 @@ function expandZlib(data: Binary, sizeBytes: number): Expansion {
 const EXPANDERS = [expandZlib, expandZstd];
 
 /** Clang's "Offload Bundler" page, "Compression and Decompression". Also returns how much of `data` it took. */
-export function expandBundle(data: Binary): { bundle: Binary; consumedBytes: number } {
+export async function expandBundle(data: Binary): Promise<{ bundle: Binary; consumedBytes: number }> {
   const { origin } = data;
   const [version, method] = [data.u16(4), data.u16(6)];
   const expand = EXPANDERS.at(method);
@@ -42,7 +42,7 @@ export function expandBundle(data: Binary): { bundle: Binary; consumedBytes: num
   }
   let expansion: Expansion;
   try {
-    expansion = expand(data.rest(headerBytes, 'the compressed data'), sizeBytes);
+    expansion = await expand(data.rest(headerBytes, 'the compressed data'), sizeBytes);
   } catch (error) {
     throw error instanceof InputError ? error : damaged(origin, `a bundle cannot be decompressed (${String(error)})`);
   }

@@ -22,9 +22,9 @@ function describeEntry(id: string, file: Binary): string {
 }
 
 /** Clang's "Offload Bundler" page, "Bundled Binary File Layout". */
-function readBundle(data: Binary): { alternatives: Alternative[]; consumedBytes: number } {
+async function readBundle(data: Binary): Promise<{ alternatives: Alternative[]; consumedBytes: number }> {
   if (data.startsWith(COMPRESSED_BUNDLE_MAGIC)) {
-    const { bundle, consumedBytes } = expandBundle(data);
+    const { bundle, consumedBytes } = await expandBundle(data);
     return { alternatives: readPlainBundle(bundle).alternatives, consumedBytes };
   }
   return readPlainBundle(data);
@@ -47,13 +47,13 @@ function readPlainBundle(data: Binary): { alternatives: Alternative[]; consumedB
 }
 
 /** The linker joins one bundle per translation unit, with zeros between them. */
-function* readBundles(data: Binary): Generator<Alternative[]> {
+async function* readBundles(data: Binary): AsyncGenerator<Alternative[]> {
   for (let at = 0; at < data.sizeBytes;) {
     if (data.bytes[at] === 0) {
       at++;
       continue;
     }
-    const { alternatives, consumedBytes } = readBundle(data.rest(at, 'the offload bundle'));
+    const { alternatives, consumedBytes } = await readBundle(data.rest(at, 'the offload bundle'));
     yield alternatives;
     at += consumedBytes;
   }
@@ -68,7 +68,7 @@ function explainOtherFormat(file: Binary): string {
 }
 
 /** Per translation unit in a code object, offload bundle, HIP executable or library: the targets that it is built for. */
-export function* readContainer(bytes: Uint8Array, origin: string): Generator<Alternative[]> {
+export async function* readContainer(bytes: Uint8Array, origin: string): AsyncGenerator<Alternative[]> {
   const file = new Binary(bytes, origin);
   if (file.startsWith(BUNDLE_MAGIC) || file.startsWith(COMPRESSED_BUNDLE_MAGIC)) return yield* readBundles(file);
   if (!file.startsWith(ELF_MAGIC)) {

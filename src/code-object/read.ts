@@ -41,9 +41,9 @@ function noCodeFor(origin: string, offered: ReadonlySet<string>, wanted?: string
 }
 
 /** Every alternative in the file that runs on a supported target. There is at least one. */
-function* supportedAlternatives(bytes: Uint8Array, origin: string): Generator<Alternative> {
+async function* supportedAlternatives(bytes: Uint8Array, origin: string): AsyncGenerator<Alternative> {
   const offered = new Set<string>();
-  for (const alternatives of readContainer(bytes, origin)) {
+  for await (const alternatives of readContainer(bytes, origin)) {
     for (const { targetId } of alternatives) offered.add(targetId);
     yield* alternatives.filter(({ targetId }) => targetsFor(targetId).length > 0);
   }
@@ -51,19 +51,21 @@ function* supportedAlternatives(bytes: Uint8Array, origin: string): Generator<Al
 }
 
 /** The supported targets that a file has code for, oldest first. There is at least one. */
-export function availableTargets(bytes: Uint8Array, origin: string): TargetName[] {
+export async function availableTargets(bytes: Uint8Array, origin: string): Promise<TargetName[]> {
   const found = new Set<TargetName>();
-  for (const { targetId } of supportedAlternatives(bytes, origin)) {
+  for await (const { targetId } of supportedAlternatives(bytes, origin)) {
     for (const name of targetsFor(targetId)) found.add(name);
   }
   return targetNames.filter((name) => found.has(name));
 }
 
 /** Every code object in a file that runs on a supported target. There is at least one. */
-export function readCodeObjects(bytes: Uint8Array, origin: string): CodeObject[] {
-  return Array.from(supportedAlternatives(bytes, origin), (alternative) =>
-    loadCodeObject(open(alternative), targets[targetsFor(alternative.targetId)[0]]),
-  );
+export async function readCodeObjects(bytes: Uint8Array, origin: string): Promise<CodeObject[]> {
+  const codeObjects: CodeObject[] = [];
+  for await (const alternative of supportedAlternatives(bytes, origin)) {
+    codeObjects.push(loadCodeObject(open(alternative), targets[targetsFor(alternative.targetId)[0]]));
+  }
+  return codeObjects;
 }
 
 /** Lower is better: code for the very processor before generic code, then code that does not replay on page faults. */
@@ -71,12 +73,13 @@ function rank({ targetId }: Alternative): number {
   return (targetId.includes('generic') ? 2 : 0) + (targetId.includes('xnack+') ? 1 : 0);
 }
 
-/** For each translation unit, the ELF file that suits `targetId` best. By default that is the oldest target there. */
-export function selectElfFiles(
+/** For each translation unit, the ELF file that suits the `wanted` target id best. By default that is the oldest target there. */
+export async function selectElfFiles(
   bytes: Uint8Array,
   origin: string,
-  targetId: string = availableTargets(bytes, origin)[0],
-): { target: Target; files: ElfFile[] } {
+  wanted?: string,
+): Promise<{ target: Target; files: ElfFile[] }> {
+  const targetId = wanted ?? (await availableTargets(bytes, origin))[0];
   const { target, features } = parseTargetId(targetId);
   const opposites = features.map((feature) => feature.slice(0, -1) + (feature.endsWith('+') ? '-' : '+'));
   const generic = targetId.includes('generic') ? targetId.split(':')[0] : '';
@@ -84,7 +87,7 @@ export function selectElfFiles(
     targetsFor(id).includes(target.name) && id.startsWith(generic) && !opposites.some((other) => id.includes(other));
   const offered = new Set<string>();
   const files: ElfFile[] = [];
-  for (const alternatives of readContainer(bytes, origin)) {
+  for await (const alternatives of readContainer(bytes, origin)) {
     for (const alternative of alternatives) offered.add(alternative.targetId);
     const [best] = alternatives.filter(suits).sort((a, b) => rank(a) - rank(b)) as (Alternative | undefined)[];
     if (best) files.push(open(best));
@@ -94,12 +97,12 @@ export function selectElfFiles(
 }
 
 /** The code objects for one target: one for each translation unit of a HIP executable or library. */
-export function selectCodeObjects(bytes: Uint8Array, origin: string, targetId?: string): CodeObject[] {
-  const { target, files } = selectElfFiles(bytes, origin, targetId);
+export async function selectCodeObjects(bytes: Uint8Array, origin: string, targetId?: string): Promise<CodeObject[]> {
+  const { target, files } = await selectElfFiles(bytes, origin, targetId);
   return files.map((file) => loadCodeObject(file, target));
 }
 
 /** All of a file's code for one target, as one code object. */
-export function selectCodeObject(bytes: Uint8Array, origin: string, targetId?: string): CodeObject {
-  return combineCodeObjects(selectCodeObjects(bytes, origin, targetId), origin);
+export async function selectCodeObject(bytes: Uint8Array, origin: string, targetId?: string): Promise<CodeObject> {
+  return combineCodeObjects(await selectCodeObjects(bytes, origin, targetId), origin);
 }

@@ -1,16 +1,6 @@
-import { decompress } from 'fzstd';
 import { bits, type Binary } from './binary.ts';
 
 const MAX_BLOCK_BYTES = 2 ** 17;
-/** fzstd is exact only for matches up to this far back, and clang looks further in the bundles of large libraries. */
-const SHORT_FRAME_BYTES = 2 ** 25;
-
-/** zstd's own decoder as WebAssembly. It starts only asynchronously, so it runs in a process that can be waited for. */
-const LONG_FRAME_SCRIPT = `
-  import { buffer } from 'node:stream/consumers';
-  const decoder = new (await import(process.argv[1])).ZSTDDecoder();
-  await decoder.init();
-  process.stdout.write(decoder.decode(await buffer(process.stdin), Number(process.argv[2])));`;
 
 /** Finds where a frame ends (RFC 8878, 3.1.1), since decoders take what follows for another frame. */
 function measureFrame(frame: Binary): { sizeBytes: number; blocks: number } {
@@ -27,19 +17,15 @@ function measureFrame(frame: Binary): { sizeBytes: number; blocks: number } {
   }
 }
 
-function decompressLongFrame(frame: Uint8Array, sizeBytes: number): Uint8Array {
-  const { execFileSync } = process.getBuiltinModule('node:child_process');
-  const args = ['--input-type=module', '--eval', LONG_FRAME_SCRIPT, import.meta.resolve('zstddec'), String(sizeBytes)];
-  return execFileSync(process.execPath, args, { input: frame, maxBuffer: sizeBytes, stdio: 'pipe' });
-}
-
 /** Decompresses the frame at the start of `data`, which should give `sizeBytes`. */
-export function expandZstd(data: Binary, sizeBytes: number): { bytes: Uint8Array; consumedBytes: number } {
+export async function expandZstd(
+  data: Binary,
+  sizeBytes: number,
+): Promise<{ bytes: Uint8Array; consumedBytes: number }> {
   const { sizeBytes: consumedBytes, blocks } = measureFrame(data);
   if (sizeBytes > blocks * MAX_BLOCK_BYTES) throw new Error(`too little data for ${sizeBytes} bytes`);
-  const frame = data.part(0, consumedBytes, 'the compressed data').bytes;
-  if (sizeBytes > SHORT_FRAME_BYTES) return { bytes: decompressLongFrame(frame, sizeBytes), consumedBytes };
-  const bytes = new Uint8Array(sizeBytes);
-  decompress(frame, bytes);
-  return { bytes, consumedBytes };
+  // zstd's own decoder, as WebAssembly. Large libraries have matches further back than ports to JavaScript can reach.
+  const decoder = new (await import('zstddec')).ZSTDDecoder();
+  await decoder.init();
+  return { bytes: decoder.decode(data.part(0, consumedBytes, 'the compressed data').bytes, sizeBytes), consumedBytes };
 }

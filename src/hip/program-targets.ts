@@ -28,7 +28,7 @@ export function mayHoldCode(path: string): boolean {
   }
 }
 
-function targetsIn(path: string): Targets | undefined {
+async function targetsIn(path: string): Promise<Targets | undefined> {
   if (!mayHoldCode(path)) return undefined;
   const file = new Binary(readFileSync(path), path);
   const elf = file.startsWith(ELF_MAGIC) ? new ElfFile(file) : undefined;
@@ -37,9 +37,9 @@ function targetsIn(path: string): Targets | undefined {
 }
 
 /** What an argument means is the program's business, so one that cannot be read as code is no error. */
-function targetsInArgument(argument: string): Targets | undefined {
+async function targetsInArgument(argument: string): Promise<Targets | undefined> {
   try {
-    return targetsIn(argument);
+    return await targetsIn(argument);
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;
@@ -60,9 +60,11 @@ export async function targetsOfProgram(path: string, args: readonly string[], ne
     throw new InputError(`${path} needs ${other}, and exec stands in for libamdhip64.so.5. Build it with ROCm 5.`);
   if (!needsTargets) return targetNames;
   const libraries = Array.from(stdout.matchAll(/ => (.+) \(0x/g), ([, library]) => library);
-  const offers = [path, ...libraries.filter((library) => !RUNTIME_LIBRARIES.test(library))].map(targetsIn);
+  const offers: (Targets | undefined)[] = [];
+  for (const file of [path, ...libraries.filter((library) => !RUNTIME_LIBRARIES.test(library))])
+    offers.push(await targetsIn(file));
   if (offers.every((targets) => targets === undefined)) {
-    const named = commonTo(args.map(targetsInArgument));
+    const named = commonTo(await Promise.all(args.map(targetsInArgument)));
     return named.length > 0 ? named : targetNames;
   }
   const shared = commonTo(offers);

@@ -68,7 +68,7 @@ export class RuntimeProcess implements HostProcess {
 
   async loadModule(source: string | URL | Uint8Array): Promise<Module> {
     this.#context.call();
-    const module = new RuntimeModule(this.#context, loadCodeObjectFor(this.#context.platform.model, source));
+    const module = new RuntimeModule(this.#context, await loadCodeObjectFor(this.#context.platform.model, source));
     this.#context.images.push(module.image);
     return module;
   }

@@ -1,12 +1,10 @@
 import { dirname } from 'node:path';
 import { checkFormatVersion } from '../assembly/config/format-version.ts';
 import { readSource, type SourceValue } from '../assembly/config/source.ts';
-import { availableTargets, readCodeObjectFile } from '../code-object/read.ts';
-import { targetNames } from '../isa/target.ts';
 import type { StreamPriority } from '../runtime/api.ts';
 import { Fields, readFlags, readPath } from './fields.ts';
 import { readCount } from './numbers.ts';
-import { atSource, placeOf } from './place.ts';
+import { placeOf } from './place.ts';
 import { readBuffer } from './read-buffer.ts';
 import { readLaunch } from './read-launch.ts';
 import type { StreamSettings, Workload, WorkloadCode, WorkloadLaunch } from './workload.ts';
@@ -23,10 +21,10 @@ function readCode(root: SourceValue, fields: FileFields, folder: string): Worklo
   const place = placeOf(source);
   const file = readPath(source, folder);
   if (key === 'source') {
-    return { place, file, targets: targetNames, compilerFlags: fields.optional('flags', readFlags) ?? [] };
+    return { place, file, compilerFlags: fields.optional('flags', readFlags) ?? [] };
   }
   fields.optional('flags', (flags) => flags.failAtKey('a code object is not compiled. Remove them, or give "source"'));
-  return { place, file, targets: atSource(source, () => availableTargets(readCodeObjectFile(file), file)) };
+  return { place, file };
 }
 
 function readStream(key: string, source: SourceValue, launches: readonly WorkloadLaunch[]): [number, StreamSettings] {

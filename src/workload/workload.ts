@@ -1,4 +1,3 @@
-import type { TargetName } from '../isa/target.ts';
 import type { Argument, LaunchOptions, MemoryKind, StreamOptions } from '../runtime/api.ts';
 import type { ElementType, TypedArray } from '../runtime/memory/element-types.ts';
 
@@ -16,7 +15,6 @@ export type StreamSettings = Pick<StreamOptions, 'priority' | 'computeUnits'>;
 export interface WorkloadCode {
   readonly place: string;
   readonly file: string;
-  readonly targets: readonly TargetName[];
   /** Present when `file` is source code. */
   readonly compilerFlags?: readonly string[];
 }

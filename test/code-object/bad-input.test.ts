@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { InputError } from '../../src/base/errors.ts';
 import { listCodeObject } from '../../src/code-object/listing.ts';
 import { readCodeObjectFile, readCodeObjects, selectCodeObject, selectElfFiles } from '../../src/code-object/read.ts';
-import { bundleOf, compressedBundle, kernelBytes, withFlags } from './fixtures.ts';
+import { bundleOf, compressedBundle, kernelBytes, refusal, withFlags } from './fixtures.ts';
 
 const good = kernelBytes('globals.gfx803');
 
@@ -35,11 +35,10 @@ describe('a file that cannot be loaded', () => {
     'bundles only bitcode': [bundleOf({ gfx900: Buffer.from('BC\xc0\xde', 'latin1') }), /unlinked LLVM bitcode/],
   };
   for (const [problem, [bytes, message]] of Object.entries(cases)) {
-    it(`is refused by name if it ${problem}`, () => {
-      expect(() => selectCodeObject(bytes, 'k.hsaco'))
-        .to.throw(InputError, message)
-        .with.property('message')
-        .that.matches(/^k\.hsaco: /);
+    it(`is refused by name if it ${problem}`, async () => {
+      expect(await refusal(selectCodeObject(bytes, 'k.hsaco')))
+        .to.match(message)
+        .and.match(/^k\.hsaco: /);
     });
   }
 
@@ -47,8 +46,8 @@ describe('a file that cannot be loaded', () => {
     expect(() => readCodeObjectFile('no-such.hsaco')).to.throw(InputError, /^no-such.hsaco: cannot read/);
   });
 
-  it('lists the targets when the one asked for does not exist', () => {
-    expect(() => selectCodeObject(good, 'k', 'fiji')).to.throw(InputError, /"fiji".*gfx803, gfx900/);
+  it('lists the targets when the one asked for does not exist', async () => {
+    expect(await refusal(selectCodeObject(good, 'k', 'fiji'))).to.match(/"fiji".*gfx803, gfx900/);
   });
 
   const small = bundleOf({ gfx942: kernelBytes('preload.gfx942') });
@@ -62,7 +61,7 @@ describe('a file that cannot be loaded', () => {
     'compressed with zstd': compressedBundle(small, 2, 'zstd'),
   };
   for (const [kind, original] of Object.entries(originals)) {
-    it(`either loads or gives an InputError when it is ${kind} and randomly damaged`, () => {
+    it(`either loads or gives an InputError when it is ${kind} and randomly damaged`, async () => {
       const anywhere = fc.integer({ min: 0, max: original.length - 1 });
       // The headers are at the start, and the symbol and section tables at the end.
       const offset = fc.oneof(
@@ -73,20 +72,20 @@ describe('a file that cannot be loaded', () => {
       const changes = fc.array(fc.tuple(offset, fc.integer({ min: 0, max: 255 })), { minLength: 1, maxLength: 6 });
       const length = fc.oneof({ arbitrary: fc.constant(original.length), weight: 9 }, anywhere);
       let refusals = 0;
-      const survives = fc.property(changes, length, (edits, end) => {
+      const survives = fc.asyncProperty(changes, length, async (edits, end) => {
         const bytes = edited((copy) => edits.forEach(([at, value]) => (copy[at] = value)), original).subarray(0, end);
         try {
-          for (const codeObject of readCodeObjects(bytes, 'k')) {
+          for (const codeObject of await readCodeObjects(bytes, 'k')) {
             if (codeObject.imageBytes < 2 ** 20) codeObject.writeImage(new Uint8Array(codeObject.imageBytes), 2 ** 44);
           }
-          const { target, files } = selectElfFiles(bytes, 'k');
+          const { target, files } = await selectElfFiles(bytes, 'k');
           Array.from(listCodeObject(files[0], target));
         } catch (error) {
           if (!(error instanceof InputError) || !error.message.startsWith('k: ')) throw error;
           refusals++;
         }
       });
-      fc.assert(survives, { seed: 1, numRuns: Number(process.env.GCNSIM_FUZZ_RUNS ?? 150), unbiased: true });
+      await fc.assert(survives, { seed: 1, numRuns: Number(process.env.GCNSIM_FUZZ_RUNS ?? 150), unbiased: true });
       expect(refusals).to.be.above(10);
     });
   }

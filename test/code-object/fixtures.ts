@@ -1,6 +1,8 @@
+import { expect } from 'chai';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { deflateSync } from 'node:zlib';
+import { InputError } from '../../src/base/errors.ts';
 import { packagePath } from '../../src/base/package-root.ts';
 import type { CodeObject } from '../../src/code-object/code-object.ts';
 
@@ -56,4 +58,14 @@ export function imageOf(codeObject: CodeObject, baseAddress: number) {
   codeObject.writeImage(image, baseAddress);
   const offsetOf = (symbol: string) => codeObject.symbols.find(({ name }) => name === symbol).offset;
   return { image, offsetOf };
+}
+
+/** The message of the InputError with which a promise rejects. */
+export async function refusal(promise: Promise<unknown>) {
+  const error = await promise.then(
+    () => undefined,
+    (reason) => reason,
+  );
+  expect(error).to.be.instanceOf(InputError);
+  return error.message;
 }

@@ -13,7 +13,7 @@ const squeezed = (lines: string[]) => lines.map((line) => line.replace(/\s+/g, '
 
 /** Instructions with their addresses and encodings, symbol headings, and the marks for skipped zeros. */
 async function expectListingOfObjdump(path: string) {
-  const { target, files } = selectElfFiles(readFileSync(path), path);
+  const { target, files } = await selectElfFiles(readFileSync(path), path);
   const compared = /^\t.*\/\/|^[\da-f]{16} <|^\t+\.\.\.$|^Disassembly/;
   const theirs = (await runTool('llvm-objdump-19', ['-d', path])).split('\n').filter((line) => compared.test(line));
   const lines = [...listCodeObject(files[0], target)];

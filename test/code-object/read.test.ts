@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { InputError } from '../../src/base/errors.ts';
 import { readCodeObjects, selectCodeObject } from '../../src/code-object/read.ts';
 import { targetNames } from '../../src/isa/target.ts';
-import { imageOf, kernelBytes, withFlags } from './fixtures.ts';
+import { imageOf, kernelBytes, refusal, withFlags } from './fixtures.ts';
 
 const BASE = 0x7654_ffff_f000;
 const load = (name: string) => selectCodeObject(kernelBytes(name), name);
@@ -14,8 +14,8 @@ describe('reading a code object', () => {
     { name: 'globals-v2.gfx803', target: 'gfx803', version: 2 },
   ];
   for (const { name, target, version } of builds) {
-    it(`finds the kernels of ${name} as its source declares them`, () => {
-      const codeObject = load(name);
+    it(`finds the kernels of ${name} as its source declares them`, async () => {
+      const codeObject = await load(name);
       expect([codeObject.target.name, codeObject.version]).to.deep.equal([target, version]);
       const [useGlobals, advance] = codeObject.kernels;
       expect(codeObject.kernels.map((kernel) => kernel.name)).to.deep.equal(['use_globals', 'advance']);
@@ -33,8 +33,8 @@ describe('reading a code object', () => {
       expect(advance.entryOffset).to.equal(offsetOf('advance') + (version === 2 ? 256 : 0));
     });
 
-    it(`places and relocates the globals of ${name}`, () => {
-      const { image, offsetOf } = imageOf(load(name), BASE);
+    it(`places and relocates the globals of ${name}`, async () => {
+      const { image, offsetOf } = imageOf(await load(name), BASE);
       expect(image.readInt32LE(offsetOf('counter'))).to.equal(40);
       expect(image.readInt32LE(offsetOf('primes') + 28)).to.equal(19);
       expect(image.subarray(offsetOf('zeroed')).subarray(0, 4000)).to.deep.equal(Buffer.alloc(4000));
@@ -42,16 +42,16 @@ describe('reading a code object', () => {
     });
   }
 
-  it("leaves version 2's headers out of the code", () => {
-    const { kernels, codeRanges } = load('globals-v2.gfx803');
+  it("leaves version 2's headers out of the code", async () => {
+    const { kernels, codeRanges } = await load('globals-v2.gfx803');
     for (const { descriptorOffset, entryOffset } of kernels) {
       expect(codeRanges.map(({ offset }) => offset)).to.include(entryOffset);
       expect(codeRanges.map(({ offset, sizeBytes }) => offset + sizeBytes)).to.include(descriptorOffset);
     }
   });
 
-  it('reads every field of a descriptor that has no metadata', () => {
-    const codeObject = load('preload.gfx942');
+  it('reads every field of a descriptor that has no metadata', async () => {
+    const codeObject = await load('preload.gfx942');
     const [kernel] = codeObject.kernels;
     expect(kernel).to.deep.include({ name: 'preload', hasMetadata: false, arguments: [], kernargBytes: 12 });
     expect(kernel.entryOffset).to.equal(imageOf(codeObject, BASE).offsetOf('preload') + 256);
@@ -75,8 +75,8 @@ describe('reading a code object', () => {
     });
   });
 
-  it('applies each kind of relocation, and gives common symbols and the offset table a place', () => {
-    const { image, offsetOf } = imageOf(load('relocations.gfx900'), BASE);
+  it('applies each kind of relocation, and gives common symbols and the offset table a place', async () => {
+    const { image, offsetOf } = imageOf(await load('relocations.gfx900'), BASE);
     const [fields, shared, jump, landing] = ['fields', 'shared', 'jump', 'landing'].map(offsetOf);
     const quad = (offset: number) => Number(image.readBigInt64LE(offset));
     const long = (field: number) => image.readInt32LE(fields + field);
@@ -94,24 +94,26 @@ describe('reading a code object', () => {
     expect(jump + 4 + 4 * image.readInt16LE(jump), 'REL16').to.equal(landing);
   });
 
-  it('can describe an object with undefined symbols, and names them when it is loaded', () => {
-    const codeObject = load('undefined-symbols.gfx803');
+  it('can describe an object with undefined symbols, and names them when it is loaded', async () => {
+    const codeObject = await load('undefined-symbols.gfx803');
     expect(() => imageOf(codeObject, BASE)).to.throw(InputError, /missing_table, missing_function.*Link it/);
   });
 
-  it("does not depend on the caller's bytes afterwards", () => {
+  it("does not depend on the caller's bytes afterwards", async () => {
     const bytes = kernelBytes('globals.gfx803');
-    const codeObject = selectCodeObject(bytes, 'k');
+    const codeObject = await selectCodeObject(bytes, 'k');
     bytes.fill(0);
     const { image, offsetOf } = imageOf(codeObject, BASE);
     expect(image.readInt32LE(offsetOf('counter'))).to.equal(40);
   });
 
-  it('runs generic code on each processor of its family, and on no other', () => {
+  it('runs generic code on each processor of its family, and on no other', async () => {
     const generic = withFlags(kernelBytes('globals.gfx900'), 0x01000151);
-    expect(readCodeObjects(generic, 'k')[0].targetId).to.equal('gfx9-generic');
-    expect(selectCodeObject(generic, 'k', 'gfx906').target.name).to.equal('gfx906');
-    expect(() => selectCodeObject(generic, 'k', 'gfx942')).to.throw(InputError, 'gfx900 or gfx906');
-    expect(selectCodeObject(withFlags(kernelBytes('globals.gfx942'), 0x0100055f), 'k').target.name).to.equal('gfx942');
+    expect((await readCodeObjects(generic, 'k'))[0].targetId).to.equal('gfx9-generic');
+    expect((await selectCodeObject(generic, 'k', 'gfx906')).target.name).to.equal('gfx906');
+    expect(await refusal(selectCodeObject(generic, 'k', 'gfx942'))).to.include('gfx900 or gfx906');
+    expect((await selectCodeObject(withFlags(kernelBytes('globals.gfx942'), 0x0100055f), 'k')).target.name).to.equal(
+      'gfx942',
+    );
   });
 });

@@ -55,7 +55,7 @@ describe('running every kind of code object', () => {
     it(`runs code for ${target}`, async function () {
       await requireCompiler(this);
       const path = await compileFile(kernelPath('globals.cl'), { target, flags: ['-cl-std=CL2.0', '-O0'] });
-      expect(selectCodeObjects(readFileSync(path), path)[0].targetId).to.equal(target);
+      expect((await selectCodeObjects(readFileSync(path), path))[0].targetId).to.equal(target);
       await withModule(path, target, expectGlobalsToWork);
     });
   }
@@ -137,9 +137,9 @@ describe('running the kernels inside HIP programs', () => {
   }
 
   async function expectBothUnitsToWork(path: string, targets: string[]) {
-    expect(availableTargets(readFileSync(path), path)).to.deep.equal(targets);
+    expect(await availableTargets(readFileSync(path), path)).to.deep.equal(targets);
     for (const target of targets) {
-      expect(selectCodeObjects(readFileSync(path), path, target)).to.have.length(2);
+      expect(await selectCodeObjects(readFileSync(path), path, target)).to.have.length(2);
       await withModule(path, target, async (host, module) => {
         for (const unit of [1, 2]) await expectUnitToWork(host, module, unit);
       });

@@ -37,7 +37,7 @@ Kernels:
 describe('version 2 as old compilers wrote it', () => {
   it('runs with the metadata of LLVM 5', async () => {
     const bytes = oldFile(10, LLVM_5);
-    const [useGlobals, advance] = selectCodeObject(bytes, 'old').kernels;
+    const [useGlobals, advance] = (await selectCodeObject(bytes, 'old')).kernels;
     expect(useGlobals.arguments.map(({ kind, offset }) => `${kind} ${offset}`)).to.deep.equal([
       'global_buffer 0',
       'by_value 8',

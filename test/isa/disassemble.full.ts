@@ -17,10 +17,8 @@ describe('the disassembly of the samples, against llvm-objdump-19', () => {
       const objdump = requireTool(this, 'llvm-objdump-19');
       const paths = files.filter((file) => file.endsWith(`.${name}.hsaco`)).map((file) => packagePath('samples', file));
       const theirs = instructionsIn((await runTool(objdump, ['-d', ...paths])).split('\n'));
-      const ours = paths.flatMap((path) => {
-        const { target, files } = selectElfFiles(readFileSync(path), path);
-        return instructionsIn(listCodeObject(files[0], target));
-      });
+      const selected = await Promise.all(paths.map((path) => selectElfFiles(readFileSync(path), path)));
+      const ours = selected.flatMap(({ target, files }) => instructionsIn(listCodeObject(files[0], target)));
       expect(theirs.length).to.be.above(5000);
       expect(ours).to.deep.equal(theirs);
     });

@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { InputError } from '../../src/base/errors.ts';
 import { findMismatch } from '../../src/workload/expectation.ts';
 import { readWorkload } from '../../src/workload/read-workload.ts';
+import { targetsOfCode } from '../../src/workload/target.ts';
 import { kernelBytes } from '../code-object/fixtures.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 import { npyFile } from './npy-files.ts';
@@ -25,11 +26,10 @@ describe('reading a workload file', () => {
       .launches[0];
   const args = (text: string) => launch(`grid: 1, workgroup: 1, args: [${text}]`).args;
 
-  it('takes paths from the file, and the targets from the code object', () => {
-    expect(read('{"codeObject": "k.hsaco", "launches": []}').code).to.deep.include({
-      file: folder.path('k.hsaco'),
-      targets: ['gfx900'],
-    });
+  it('takes paths from the file, and the targets from the code object', async () => {
+    const { code } = read('{"codeObject": "k.hsaco", "launches": []}');
+    expect(code.file).to.equal(folder.path('k.hsaco'));
+    expect(await targetsOfCode(code)).to.deep.equal(['gfx900']);
     expect(contentsOf('type: f32, file: données brutes/x 1.bin')).to.deep.equal([1, 2]);
     expect(contentsOf('type: f32, file: données brutes\\x 1.bin')).to.deep.equal([1, 2]);
   });

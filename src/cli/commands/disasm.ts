@@ -20,8 +20,8 @@ async function printListing(file: string, options: { target?: string; config?: s
   const { availableTargets, readCodeObjectFile, selectElfFiles } = await import('../../code-object/read.ts');
   const { listCodeObject } = await import('../../code-object/listing.ts');
   const bytes = readCodeObjectFile(file);
-  const choices = options.target === undefined ? availableTargets(bytes, file) : [options.target];
-  const { target, files } = selectElfFiles(bytes, file, choices[0]);
+  const choices = options.target === undefined ? await availableTargets(bytes, file) : [options.target];
+  const { target, files } = await selectElfFiles(bytes, file, choices[0]);
   const added = options.config === undefined ? [] : await opcodesAddedBy(options.config, target);
   let lines = choices.length > 1 ? [`// Choose another of ${choices.join(', ')} with --target.`] : [];
   for (const elf of files) {

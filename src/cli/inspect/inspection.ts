@@ -115,11 +115,11 @@ async function selectCode(file: string, options: InspectOptions): Promise<[CodeO
   const { target, config, set } = options;
   if (config !== undefined && target === undefined) {
     const gpu = gpuModelOf(await loadWithBuiltIns(config, set));
-    return [[loadCodeObjectFor(gpu, file), gpu]];
+    return [[await loadCodeObjectFor(gpu, file), gpu]];
   }
   const bytes = readCodeObjectFile(file);
   const selected: [CodeObject, GpuModel][] = [];
-  for (const targetId of target === undefined ? availableTargets(bytes, file) : [target]) {
+  for (const targetId of target === undefined ? await availableTargets(bytes, file) : [target]) {
     const { name } = parseTargetId(targetId).target;
     const gpu = gpuModelOf(await loadWithBuiltIns(config ?? defaultConfigs[name], set));
     if (gpu.target.name !== name) {
@@ -127,7 +127,7 @@ async function selectCode(file: string, options: InspectOptions): Promise<[CodeO
         `The config ${gpu.name} is a ${gpu.target.name}, and the target is ${targetId}. Give only one of the two.`,
       );
     }
-    selected.push([selectCodeObject(bytes, file, targetId), gpu]);
+    selected.push([await selectCodeObject(bytes, file, targetId), gpu]);
   }
   return selected;
 }

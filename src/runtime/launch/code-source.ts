@@ -30,15 +30,15 @@ export function configForTargets(targets: readonly TargetName[]): string {
 /** The name of the built-in config that a code object runs on. Where several fit, that of the oldest target. */
 export async function configFor(source: CodeSource): Promise<string> {
   const { bytes, origin } = readSource(source);
-  return configForTargets(availableTargets(bytes, origin));
+  return configForTargets(await availableTargets(bytes, origin));
 }
 
-export function loadCodeObjectFor(
+export async function loadCodeObjectFor(
   gpu: { readonly name: string; readonly target: Target },
   source: CodeSource,
-): CodeObject {
+): Promise<CodeObject> {
   const { bytes, origin } = readSource(source);
-  const offered = availableTargets(bytes, origin);
+  const offered = await availableTargets(bytes, origin);
   const wanted = gpu.target.name;
   if (offered.includes(wanted)) return selectCodeObject(bytes, origin, wanted);
   throw new InputError(

@@ -4,6 +4,7 @@ import type { Job } from '../../jobs/job.ts';
 import { createSampleJob, loadSample } from '../../jobs/sample-job.ts';
 import { readWorkload } from '../../workload/read-workload.ts';
 import { runWorkload } from '../../workload/run-workload.ts';
+import { targetsOfCode } from '../../workload/target.ts';
 import type { Application } from './read-workloads.ts';
 
 /** A workload file saves no buffers in a sweep, since all its runs would write the same files. */
@@ -19,11 +20,11 @@ export async function createJob(application: Exclude<Application, { kind: 'exec'
   }
   const { file, compiledCode } = application;
   const read = readWorkload(file);
-  const { place, targets } = read.code;
-  const workload = compiledCode === undefined ? read : { ...read, code: { place, targets, file: compiledCode } };
+  const workload =
+    compiledCode === undefined ? read : { ...read, code: { place: read.code.place, file: compiledCode } };
   return {
     name,
-    targets,
+    targets: await targetsOfCode(read.code),
     inputFiles: [file],
     outputFiles: [],
     run: (host) => runWorkload(workload, host, { skipSaving: true }),
