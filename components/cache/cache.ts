@@ -1,12 +1,11 @@
-import { defineComponent, Queue } from 'gcnsim/component';
+import { defineComponent, Queue, TagArray } from 'gcnsim/component';
 import type { Clock, ComponentHooks, MaintenanceRequest, MemoryReply, MemoryRequest } from 'gcnsim/component';
 import { settleRatios } from './access-counts.ts';
-import { declaration, type CacheContext } from './declaration.ts';
+import { declaration, waysOf, type CacheContext } from './declaration.ts';
 import { Layout } from './layout.ts';
 import { Lookup, type Access } from './lookup.ts';
 import { LowerLevel } from './lower-level.ts';
 import { ReadPath } from './read-path.ts';
-import { TagArray } from './tag-array.ts';
 import { Replies, Transaction } from './transaction.ts';
 import type { Workspace } from './workspace.ts';
 import { WritePath } from './write-path.ts';
@@ -34,7 +33,16 @@ class Cache implements ComponentHooks {
     this.lower = new LowerLevel(context);
     this.replies = new Replies(context);
     this.writePath = new WritePath(context, layout, this.lower);
-    this.tags = new TagArray(context, layout.sets, this.writePath);
+    this.tags = new TagArray({
+      sets: layout.sets,
+      ways: waysOf(context.parameters),
+      lineBytes: context.parameters.lineSize,
+      replacement: context.policies.replacement,
+      storage: context.policies.storage,
+      writeBack: (address, processId, mask): void => this.writePath.writeBack(address, processId, mask),
+      statistics: context.statistics,
+      events: context.events,
+    });
     this.readPath = new ReadPath(context, layout, this.tags, this.lower);
     this.lookup = new Lookup(layout, this.tags, this.readPath, this.writePath, this.replies, context);
     upper.messages.subscribe((request) => this.receive(request));

@@ -1,20 +1,21 @@
 import {
+  MissFlag,
+  NOT_FOUND,
   resizeLines,
   touchedBytes,
   WHOLE_LINE,
   type Allocation,
+  type CacheLine,
   type InstructionTraits,
   type LineList,
   type MemoryRequest,
+  type TagArray,
   type Writing,
 } from 'gcnsim/component';
 import { countAccess, type AccessCounters } from './access-counts.ts';
 import type { CacheContext } from './declaration.ts';
 import type { Layout } from './layout.ts';
-import type { Line } from './line.ts';
-import { MissFlag, NONE } from './miss-table.ts';
 import type { ReadPath } from './read-path.ts';
-import type { TagArray } from './tag-array.ts';
 import { type Replies, Transaction } from './transaction.ts';
 import type { Workspace } from './workspace.ts';
 import type { WritePath } from './write-path.ts';
@@ -98,7 +99,7 @@ export class Lookup {
         line.moveTo(lines[nextIndex]);
         line.set = layout.setOf(line.low);
         const slot = tags.find(line);
-        if (slot === NONE || !tags.covers(slot, line)) break;
+        if (slot === NOT_FOUND || !tags.covers(slot, line)) break;
         readyCycle = Math.max(readyCycle, layout.lookUp(line.low, cycle));
         readPath.hit(slot, line);
       }
@@ -142,7 +143,7 @@ export class Lookup {
 
   private read(
     access: Access,
-    line: Line,
+    line: CacheLine,
     linesLeft: number,
     atomicFlags: number,
     atomicPasses: number,
@@ -151,7 +152,7 @@ export class Lookup {
     const { tags, readPath } = this;
     const { transaction, forcedMiss } = access;
     const slot = tags.find(line);
-    if (slot !== NONE && !forcedMiss && tags.covers(slot, line)) {
+    if (slot !== NOT_FOUND && !forcedMiss && tags.covers(slot, line)) {
       let readyCycle = this.layout.lookUp(line.low, cycle);
       readPath.hit(slot, line);
       if (atomicPasses > 0) {
@@ -162,22 +163,22 @@ export class Lookup {
       transaction.notBefore(readyCycle);
       return true;
     }
-    const entry = forcedMiss ? NONE : readPath.table.find(line);
-    if (entry === NONE && !readPath.hasRoom(linesLeft)) return false;
-    if (slot !== NONE && forcedMiss) tags.invalidate(slot, line.set);
+    const entry = forcedMiss ? NOT_FOUND : readPath.table.find(line);
+    if (entry === NOT_FOUND && !readPath.hasRoom(linesLeft)) return false;
+    if (slot !== NOT_FOUND && forcedMiss) tags.invalidate(slot, line.set);
     const readyCycle = this.layout.lookUp(line.low, cycle);
     transaction.notBefore(readyCycle);
     let flags = forcedMiss ? atomicFlags : atomicFlags | MissFlag.listed;
     if (atomicPasses === 0 && access.mayAllocate && this.allocation.allocates(line)) flags |= MissFlag.allocates;
-    if (this.allocatesOnMiss && slot === NONE && flags & MissFlag.allocates) tags.reserve(line);
-    if (entry !== NONE) readPath.merge(entry, line, flags, transaction, atomicPasses);
+    if (this.allocatesOnMiss && slot === NOT_FOUND && flags & MissFlag.allocates) tags.reserve(line);
+    if (entry !== NOT_FOUND) readPath.merge(entry, line, flags, transaction, atomicPasses);
     else if (readPath.miss(line, flags, transaction, atomicPasses, readyCycle)) {
       readPath.sendMisses(access.request, line.origin, access.list);
     }
     return true;
   }
 
-  private modify(access: Access, line: Line, index: number, cycle: number): boolean {
+  private modify(access: Access, line: CacheLine, index: number, cycle: number): boolean {
     const { lines, masks, laneCounts } = access.list;
     const linesLeft = lines.length - index;
     if (!this.writePath.hasRoom(linesLeft)) return false;
@@ -189,7 +190,7 @@ export class Lookup {
     return true;
   }
 
-  private executeAtomic(access: Access, line: Line, linesLeft: number, laneCount: number, cycle: number): boolean {
+  private executeAtomic(access: Access, line: CacheLine, linesLeft: number, laneCount: number, cycle: number): boolean {
     // One pass updates each dword once, so lanes that share an address take turns.
     const dwords = Math.ceil(touchedBytes(line.mask, this.lineBytes) / DWORD_BYTES);
     const through = this.writing.writesThrough(line);
@@ -199,27 +200,27 @@ export class Lookup {
     return true;
   }
 
-  private write(access: Access, line: Line, laneCount: number, cycle: number): void {
+  private write(access: Access, line: CacheLine, laneCount: number, cycle: number): void {
     const { tags } = this;
     const readyCycle = this.layout.lookUp(line.low, cycle);
     access.transaction.notBefore(readyCycle + this.writeCycles);
     let slot = tags.find(line);
-    if (slot !== NONE && access.forcedMiss) {
+    if (slot !== NOT_FOUND && access.forcedMiss) {
       tags.invalidate(slot, line.set);
-      slot = NONE;
+      slot = NOT_FOUND;
     }
-    if (line.operation === 'Write') this.countWrite(line, slot !== NONE);
-    if (slot !== NONE) {
+    if (line.operation === 'Write') this.countWrite(line, slot !== NOT_FOUND);
+    if (slot !== NOT_FOUND) {
       tags.touch(slot, line);
       tags.update(slot, line);
     } else if (access.mayAllocate && this.allocation.allocates(line)) {
       slot = tags.insert(line, false);
     }
-    if (slot !== NONE && !this.writing.writesThrough(line)) tags.markDirty(slot, line);
+    if (slot !== NOT_FOUND && !this.writing.writesThrough(line)) tags.markDirty(slot, line);
     else if (this.writePath.pass(line, laneCount, readyCycle)) this.sendWrites(access);
   }
 
-  private countWrite(line: Line, present: boolean): void {
+  private countWrite(line: CacheLine, present: boolean): void {
     const { statistics, events } = this.context;
     (present ? statistics.writeHits : statistics.writeMisses).add();
     const event = present ? events.hit : events.miss;

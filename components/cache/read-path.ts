@@ -1,5 +1,6 @@
-import { derivedOrigin } from 'gcnsim/component';
+import { derivedOrigin, Fetch, MissFlag, MissTable, NOT_FOUND } from 'gcnsim/component';
 import type {
+  CacheLine,
   Emitter,
   KernelCounter,
   LineAccess,
@@ -8,15 +9,24 @@ import type {
   Origin,
   Prefetcher,
   ReadOutcome,
+  TagArray,
 } from 'gcnsim/component';
 import type { Burst } from './burst.ts';
 import type { CacheContext } from './declaration.ts';
 import type { Layout } from './layout.ts';
-import type { Line } from './line.ts';
 import type { LowerLevel } from './lower-level.ts';
-import { Fetch, MissFlag, MissTable, NONE } from './miss-table.ts';
-import type { TagArray } from './tag-array.ts';
 import type { Transaction } from './transaction.ts';
+
+/** A later access that waits for a line of a fetch. `atomicPasses` is 0 for a read. */
+interface Merged {
+  readonly transaction: Transaction;
+  readonly entry: number;
+  readonly atomicPasses: number;
+}
+
+/** Nothing owns a prefetch. */
+type Owner = Transaction | undefined;
+type LineFetch = Fetch<Owner, Merged>;
 
 /** Everything that needs a line's data: reads, atomics that execute here, prefetches, and the fills for them. */
 export class ReadPath {
@@ -25,10 +35,10 @@ export class ReadPath {
   private readonly prefetcher: Prefetcher;
   private prefetchAddresses: number[] | undefined = undefined;
   /** For the lines in the burst. */
-  private fetch: Fetch | undefined = undefined;
-  readonly table: MissTable;
+  private fetch: LineFetch | undefined = undefined;
+  readonly table: MissTable<Owner, Merged>;
   private readonly burst: Burst;
-  private readonly line: Line;
+  private readonly line: CacheLine;
   private readonly misses: KernelCounter;
   private readonly missEvent: Emitter<LineAccess>;
   /** Per slot, when its atomics are over. */
@@ -57,12 +67,12 @@ export class ReadPath {
     return this.lower.hasRoom(this.burst, this.table.free, this.table.capacity, linesLeft);
   }
 
-  hit(slot: number, line: Line): void {
+  hit(slot: number, line: CacheLine): void {
     this.countHit(line, this.tags.touch(slot, line));
   }
 
   /** Makes an access wait for a line that is on its way. */
-  merge(entry: number, line: Line, flags: number, transaction: Transaction, atomicPasses: number): void {
+  merge(entry: number, line: CacheLine, flags: number, transaction: Transaction, atomicPasses: number): void {
     const { table } = this;
     const before = table.flags(entry);
     const fetch = table.fetchOf(entry);
@@ -78,12 +88,12 @@ export class ReadPath {
   }
 
   /** Returns whether the burst is full, and must be sent. */
-  miss(line: Line, flags: number, transaction: Transaction, atomicPasses: number, readyCycle: number): boolean {
+  miss(line: CacheLine, flags: number, transaction: Transaction, atomicPasses: number, readyCycle: number): boolean {
     if (this.fetch === undefined) {
       this.fetch = new Fetch(transaction);
       transaction.outstanding++;
     }
-    this.table.add(line, flags, atomicPasses, this.fetch);
+    this.table.add(line, this.fetch, flags, atomicPasses);
     this.burst.add(line.address, readyCycle);
     this.misses.addFor(line.origin.launch);
     if (this.missEvent.observed) this.missEvent.emit(line.snapshot());
@@ -105,14 +115,10 @@ export class ReadPath {
       if (table.free === 0) break;
       line.moveTo(address);
       line.set = layout.setOf(line.low);
-      if (tags.find(line) !== NONE || table.find(line) !== NONE) continue;
+      if (tags.find(line) !== NOT_FOUND || table.find(line) !== NOT_FOUND) continue;
       context.statistics.prefetches.add();
-      table.add(
-        line,
-        MissFlag.listed | MissFlag.allocates | MissFlag.prefetch,
-        0,
-        (this.fetch ??= new Fetch(undefined)),
-      );
+      this.fetch ??= new Fetch(undefined);
+      table.add(line, this.fetch, MissFlag.listed | MissFlag.allocates | MissFlag.prefetch);
       burst.add(address, layout.lookUp(line.low, cycle));
       if (burst.length === this.lower.burstLines) this.sendMisses(request, line.origin);
     }
@@ -131,9 +137,9 @@ export class ReadPath {
   /** The lines that `request` asked for have arrived. */
   fill(request: MemoryRequest, cycle: number): void {
     const { table, line } = this;
-    const fetch = request.state as Fetch;
+    const fetch = request.state as LineFetch;
     line.begin('Read', request.origin, request.lineBytes);
-    for (let entry = fetch.firstEntry, index = 0; entry !== NONE; entry = table.remove(entry), index++) {
+    for (let entry = fetch.firstEntry, index = 0; entry !== NOT_FOUND; entry = table.remove(entry), index++) {
       const flags = table.flags(entry);
       if (!(flags & (MissFlag.allocates | MissFlag.atomic))) continue;
       line.moveTo(request.lines[index]);
@@ -146,7 +152,7 @@ export class ReadPath {
     if (fetch.merged !== undefined) for (const { transaction } of fetch.merged) transaction.settle(cycle);
   }
 
-  private executeWaitingAtomics({ owner, merged = [] }: Fetch, entry: number, slot: number, cycle: number): void {
+  private executeWaitingAtomics({ owner, merged = [] }: LineFetch, entry: number, slot: number, cycle: number): void {
     const passes = this.table.atomicPasses(entry);
     if (passes > 0) owner!.notBefore(this.executeAtomic(slot, passes, cycle));
     for (const { transaction, atomicPasses, entry: awaited } of merged) {
@@ -154,14 +160,14 @@ export class ReadPath {
     }
   }
 
-  private countHit(line: Line, prefetched: boolean): void {
+  private countHit(line: CacheLine, prefetched: boolean): void {
     this.hits.addFor(line.origin.launch);
     if (prefetched) this.context.statistics.usefulPrefetches.add();
     if (this.hitEvent.observed) this.hitEvent.emit(line.snapshot());
     this.train(line, prefetched ? 'prefetchHit' : 'hit');
   }
 
-  private train(line: Line, outcome: ReadOutcome): void {
+  private train(line: CacheLine, outcome: ReadOutcome): void {
     if (line.operation === 'Read') this.prefetcher.onRead(line, outcome);
   }
 }

@@ -1,6 +1,5 @@
-import { defineService, type Message } from 'gcnsim/component';
+import { CacheLine, defineService, type Message } from 'gcnsim/component';
 import { Burst } from './burst.ts';
-import { Line } from './line.ts';
 import type { Transaction } from './transaction.ts';
 
 /**
@@ -8,7 +7,7 @@ import type { Transaction } from './transaction.ts';
  * one, which stays warm. For the same reason, the parts of a cache copy what they need out of its context.
  */
 export class Workspace {
-  readonly line: Line = new Line();
+  readonly line: CacheLine = new CacheLine();
   readonly missed: Burst = new Burst();
   /** Writes and atomics that go on to the next level. */
   readonly passing: Burst = new Burst();

@@ -1,9 +1,8 @@
 import { systemOrigin } from 'gcnsim/component';
-import type { LineList, MemoryRequest, MemoryRequestType, Origin } from 'gcnsim/component';
+import type { CacheLine, LineList, MemoryRequest, MemoryRequestType, Origin } from 'gcnsim/component';
 import type { Burst } from './burst.ts';
 import type { CacheContext } from './declaration.ts';
 import type { Layout } from './layout.ts';
-import { addressOfTag, processOfTag, type Line } from './line.ts';
 import type { LowerLevel } from './lower-level.ts';
 import type { Transaction } from './transaction.ts';
 import type { Workspace } from './workspace.ts';
@@ -33,7 +32,7 @@ export class WritePath {
   }
 
   /** Returns whether the burst is full, and must be sent. */
-  pass(line: Line, laneCount: number, readyCycle: number): boolean {
+  pass(line: CacheLine, laneCount: number, readyCycle: number): boolean {
     this.freeBuffers--;
     this.passing.addWrite(line.address, readyCycle, line.mask, laneCount);
     return this.passing.length === this.lower.burstLines;
@@ -46,18 +45,17 @@ export class WritePath {
   }
 
   /** Adds a dirty line to a burst, which has the workspace's cause. */
-  writeBack(low: number, high: number, mask: number): void {
+  writeBack(address: number, processId: number, mask: number): void {
     const { context } = this;
     const { dirty } = this.workspace;
-    const processId = processOfTag(high);
     if (processId !== this.dirtyOrigin.processId) {
       this.sendWriteBacks();
       this.dirtyOrigin = systemOrigin('write-back', processId, this.dirtyOrigin.gpu);
     }
     context.statistics.writeBacks.add();
     this.freeBuffers--;
-    const readyCycle = this.layout.lookUp(low, context.clock.cycle);
-    dirty.addWrite(addressOfTag(low, high, context.parameters.lineSize), readyCycle, mask, 1);
+    const readyCycle = this.layout.lookUp((address / context.parameters.lineSize) | 0, context.clock.cycle);
+    dirty.addWrite(address, readyCycle, mask, 1);
     if (dirty.length === this.lower.burstLines) this.sendWriteBacks();
   }
 

@@ -20,10 +20,9 @@ const imports: [file: string, specifier: string, allowed: boolean][] = [
   ['samples/fir/d.ts', 'gcnsim/component', false],
 ];
 /** From the lowest, as docs/internals/architecture.md lists them. */
-const layers = `base engine isa code-object toolchain declaration protocol execution component.ts ../components observe
-  assembly built-ins.ts runtime index.ts workload hip ../samples jobs flags sweep testing testing.ts cli packaging`.split(
-  /\s+/,
-);
+const layers = `base engine isa code-object toolchain declaration protocol blocks execution component.ts
+  ../components observe assembly built-ins.ts runtime index.ts workload hip ../samples jobs flags sweep testing
+  testing.ts cli packaging`.split(/\s+/);
 const layersOfSource = layers.filter((layer) => !layer.startsWith('..'));
 const fileIn = (layer: string, name: string) => (layer.endsWith('.ts') ? `src/${layer}` : `src/${layer}/${name}`);
 const specifierOf = (layer: string, from: string) =>

@@ -1,8 +1,9 @@
 import { expect } from 'chai';
 import { MemoryViewService } from 'gcnsim/component';
-import { mount, provide, read } from 'gcnsim/testing';
+import { cacheConformance, mount, provide, read } from 'gcnsim/testing';
 import bypassByPc from '../../samples/plugins/bypass-by-pc/bypass-by-pc.ts';
 import frequentPatterns from '../../samples/plugins/compressed-l2/compressed-l2.ts';
+import splitCache from '../../samples/plugins/split-cache/split-cache.ts';
 
 describe('example plugins', () => {
   it('bypass by PC keeps a stream from flushing the lines that another load reuses', async () => {
@@ -44,5 +45,27 @@ describe('example plugins', () => {
       expect((await run(dword, { segment: 1 }))['storage.compression'], String(dword)).to.equal(64 / bytes);
     }
     expect([(await run(127)).hits, (await run(0x12345678)).hits]).to.deep.equal([4, 0]);
+  });
+});
+
+describe('the split cache, which is made of the building blocks', () => {
+  for (const [title, parameters] of Object.entries({ 'as it is': {}, 'when tiny': { sets: 1, ways: 1, mshrs: 1 } })) {
+    describe(title, () => {
+      for (const { name, run } of cacheConformance(splitCache, { parameters })) it(name, run);
+    });
+  }
+
+  it('keeps a line through a stream of private reads, and loses it to a stream of others', async () => {
+    async function hitsAfter(kind) {
+      const bench = mount(splitCache, { parameters: { sets: 1, ways: 3 } });
+      await bench.runInTurn(read(0), ...[1, 2, 3].map((line) => read(line * 64, { kind })), read(0));
+      return bench.statistics().hits;
+    }
+    expect([await hitsAfter('private'), await hitsAfter('load')]).to.deep.equal([1, 0]);
+  });
+
+  it('fetches a line once for reads that overlap', async () => {
+    const trace = await mount(splitCache).run(read(0), read([0, 64]));
+    expect(trace.matching('* -> lower: Read').messages).to.have.length(2);
   });
 });

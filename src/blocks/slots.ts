@@ -1,6 +1,5 @@
-import { WHOLE_LINE } from 'gcnsim/component';
-import { HIGH_BITS } from './line.ts';
-import { NONE } from './miss-table.ts';
+import { WHOLE_LINE } from '../protocol/memory/line-list.ts';
+import { HIGH_BITS, NOT_FOUND } from './cache-line.ts';
 
 const HIGH_MASK = (1 << HIGH_BITS) - 1;
 const PREFETCHED = 1 << HIGH_BITS;
@@ -28,12 +27,12 @@ export class Slots {
     for (let index = 2 * first, end = index + 2 * ways; index < end; index += 2) {
       if (words[index] === low && (words[index + 1] & HIGH_MASK) === high) return index >> 1;
     }
-    return NONE;
+    return NOT_FOUND;
   }
 
   findEmpty(first: number, ways: number): number {
     for (let slot = first; slot < first + ways; slot++) if (this.isEmpty(slot)) return slot;
-    return NONE;
+    return NOT_FOUND;
   }
 
   isEmpty(slot: number): boolean {

@@ -1,7 +1,7 @@
-import { Outbox } from '../../engine/outbox.ts';
-import type { Connection, Port } from '../../engine/port.ts';
-import { Queue } from '../../engine/queue.ts';
-import { MemoryRequest, type MemoryReply } from './memory.ts';
+import { Outbox } from '../engine/outbox.ts';
+import type { Connection, Port } from '../engine/port.ts';
+import { Queue } from '../engine/queue.ts';
+import { MemoryRequest, type MemoryReply } from '../protocol/memory/memory.ts';
 
 /** Passes requests on. For each that finds the next level full, it holds a slot of the sender, who then stalls too. */
 export class Relay {

@@ -1,4 +1,9 @@
-import { systemOrigin, WHOLE_LINE, type LineAccess, type MemoryRequestType, type Origin } from 'gcnsim/component';
+import type { LineAccess } from '../protocol/memory/cache.ts';
+import { WHOLE_LINE } from '../protocol/memory/line-list.ts';
+import { systemOrigin, type MemoryRequestType, type Origin } from '../protocol/memory/memory.ts';
+
+/** What a search of a `TagArray` or a `MissTable` gives for a line that is not there. */
+export const NOT_FOUND = -1;
 
 /** A 50-bit address in lines of at least 32 bytes leaves 13 bits above the low 32. The process goes above those. */
 const PROCESS_SHIFT = 13;
@@ -15,15 +20,20 @@ export function processOfTag(high: number): number {
   return ((high >> PROCESS_SHIFT) & PROCESSES) - 1;
 }
 
-/** The line that a cache is working on. Its tag is two 32-bit integers, which V8 passes around without boxing. */
-export class Line implements LineAccess {
+/**
+ * The line that a cache is working on. Keep one and move it from line to line: call `begin` for each request, and then
+ * `moveTo` and assign `set` for each of its lines. Its tag is two 32-bit integers, which V8 passes around without boxing.
+ */
+export class CacheLine implements LineAccess {
   address: number = Number.NaN;
   operation: MemoryRequestType = 'Read';
   mask: number = WHOLE_LINE;
   origin: Origin = systemOrigin('load', 0, 0);
+  /** The low half of the tag: the low 32 bits of the line's number. */
   low: number = 0;
-  /** Never 0, which marks an empty way. */
+  /** The rest of the tag, with the process. It is never 0, which marks an empty way. */
   high: number = 0;
+  /** The set that holds the line. The cache chooses it. */
   set: number = 0;
   private linesPerByte: number = Number.NaN;
   private processBits: number = 0;
@@ -37,6 +47,7 @@ export class Line implements LineAccess {
     this.processBits = ((origin.processId % PROCESSES) + 1) << PROCESS_SHIFT;
   }
 
+  /** Goes to the line that starts at `address`. */
   moveTo(address: number): void {
     const number = address * this.linesPerByte;
     this.address = address;

@@ -1,8 +1,4 @@
-import type { Line } from './line.ts';
-import type { Transaction } from './transaction.ts';
-
-/** Ends a list, or says that nothing was found. */
-export const NONE = -1;
+import { NOT_FOUND, type CacheLine } from './cache-line.ts';
 
 const LOW = 0;
 const HIGH = 1;
@@ -14,6 +10,7 @@ const FLAGS = 6;
 const SET = 7;
 const FIELDS = 8;
 
+/** The bits of an entry in a `MissTable`. The table acts on the first two, and keeps the others for its cache. */
 export const MissFlag = {
   /** Later misses can find the entry and merge into it. */
   listed: 1,
@@ -27,33 +24,32 @@ export const MissFlag = {
   dirty: 16,
 } as const;
 
-/** A later access that waits for a line of a fetch. `atomicPasses` is 0 for a read. */
-export interface Merged {
-  readonly transaction: Transaction;
-  readonly entry: number;
-  readonly atomicPasses: number;
-}
-
-/** One request to the next level. Its lines arrive together. */
-export class Fetch {
-  firstEntry: number = NONE;
-  lastEntry: number = NONE;
+/** One request to the next level, and the accesses that wait for it. Its lines arrive together. */
+export class Fetch<Owner = unknown, Merged = Owner> {
+  /** Its first line's entry in the `MissTable`. `remove` leads from there to the others. */
+  firstEntry: number = NOT_FOUND;
+  lastEntry: number = NOT_FOUND;
+  /** The later accesses that wait for it too. The cache adds them. */
   merged: Merged[] | undefined = undefined;
 
-  /** Nothing waits for a prefetch. */
-  constructor(readonly owner: Transaction | undefined) {}
+  /** `owner` is the access that missed, in whatever form the cache keeps it. */
+  constructor(readonly owner: Owner) {}
 }
 
-/** The miss status holding registers: a hash table of the lines being fetched, by the two halves of their tags. */
-export class MissTable {
+/**
+ * The miss status holding registers (MSHRs): an entry for each line that is on its way in. A later miss finds the entry
+ * by the line's tag, and waits for the same `Fetch`.
+ */
+export class MissTable<Owner = unknown, Merged = Owner> {
+  /** The entries that are not in use. */
   free: number;
   private readonly entries: Int32Array;
   /** Each holds its first entry plus one, so that an unused table needs no memory. */
   private readonly buckets: Int32Array;
   private readonly bucketMask: number;
   /** At the number of their first entry. */
-  private readonly fetches: (Fetch | undefined)[] = [];
-  private firstFree: number = NONE;
+  private readonly fetches: (Fetch<Owner, Merged> | undefined)[] = [];
+  private firstFree: number = NOT_FOUND;
 
   constructor(readonly capacity: number) {
     this.free = capacity;
@@ -62,28 +58,35 @@ export class MissTable {
     this.buckets = new Int32Array(this.bucketMask + 1);
   }
 
-  find({ low, high }: Line): number {
+  /** The entry of a line that is on its way, or `NOT_FOUND`. */
+  find({ low, high }: CacheLine): number {
     const { entries } = this;
     let entry = this.buckets[this.bucketOf(low)] - 1;
-    while (entry !== NONE && (entries[entry + LOW] !== low || entries[entry + HIGH] !== high)) {
+    while (entry !== NOT_FOUND && (entries[entry + LOW] !== low || entries[entry + HIGH] !== high)) {
       entry = entries[entry + NEXT_IN_BUCKET];
     }
     return entry;
   }
 
-  /** Takes a free entry for the next line of a fetch. */
-  add({ low, high, set }: Line, flags: number, atomicPasses: number, fetch: Fetch): void {
+  /** Takes an entry for the next line of a fetch. One must be `free`. */
+  add(
+    { low, high, set }: CacheLine,
+    fetch: Fetch<Owner, Merged>,
+    flags: number = MissFlag.listed | MissFlag.allocates,
+    atomicPasses: number = 0,
+  ): void {
+    if (this.free === 0) throw new RangeError(`all ${this.capacity} entries of the miss table are in use`);
     const { entries } = this;
     let entry = this.firstFree;
-    if (entry === NONE) entry = FIELDS * (this.fetches.push(undefined) - 1);
+    if (entry === NOT_FOUND) entry = FIELDS * (this.fetches.push(undefined) - 1);
     else this.firstFree = entries[entry + NEXT_IN_FETCH];
     this.free--;
-    if (fetch.firstEntry === NONE) this.fetches[(fetch.firstEntry = entry) / FIELDS] = fetch;
+    if (fetch.firstEntry === NOT_FOUND) this.fetches[(fetch.firstEntry = entry) / FIELDS] = fetch;
     else entries[fetch.lastEntry + NEXT_IN_FETCH] = entry;
     fetch.lastEntry = entry;
     entries[entry + LOW] = low;
     entries[entry + HIGH] = high;
-    entries[entry + NEXT_IN_FETCH] = NONE;
+    entries[entry + NEXT_IN_FETCH] = NOT_FOUND;
     entries[entry + FIRST_IN_FETCH] = fetch.firstEntry;
     entries[entry + ATOMIC_PASSES] = atomicPasses;
     entries[entry + FLAGS] = flags;
@@ -95,7 +98,7 @@ export class MissTable {
     }
   }
 
-  /** Frees an entry, and returns the next of its fetch. */
+  /** Frees an entry, and returns the next of its fetch, or `NOT_FOUND` after the last. */
   remove(entry: number): number {
     const { entries } = this;
     if (entries[entry + FLAGS] & MissFlag.listed) this.unlist(entry);
@@ -117,23 +120,27 @@ export class MissTable {
     }
   }
 
-  fetchOf(entry: number): Fetch {
+  /** The fetch that brings an entry's line. */
+  fetchOf(entry: number): Fetch<Owner, Merged> {
     return this.fetches[this.entries[entry + FIRST_IN_FETCH] / FIELDS]!;
   }
 
+  /** The set that the line had when it was added. */
   set(entry: number): number {
     return this.entries[entry + SET];
   }
 
-  /** Of the access that missed. */
+  /** What `add` was given: the turns that the atomic which missed takes on the line. */
   atomicPasses(entry: number): number {
     return this.entries[entry + ATOMIC_PASSES];
   }
 
+  /** An entry's bits of `MissFlag`. */
   flags(entry: number): number {
     return this.entries[entry + FLAGS];
   }
 
+  /** Replaces an entry's flags. `listed` must stay as it is. */
   setFlags(entry: number, flags: number): void {
     this.entries[entry + FLAGS] = flags;
   }
