@@ -1,4 +1,8 @@
-// `gcnsim`: the host API.
+/**
+ * The host API, with which a program builds GPUs, fills their memory, launches kernels and reads the report.
+ * @module gcnsim
+ */
+
 import { InputError, SimulationError } from './base/errors.ts';
 import { OutOfMemoryError } from './execution/memory/address-space.ts';
 import { addSlowdowns } from './observe/report/slowdown.ts';
@@ -8,8 +12,65 @@ import { configFor } from './runtime/launch/code-source.ts';
 import { MeasurementComplete } from './runtime/long-runs/measurement-window.ts';
 import { openSimulation } from './runtime/simulation.ts';
 
-export type * from './observe/report/report.ts';
-export type * from './runtime/api.ts';
+export type {
+  DeviceReport,
+  FastForwardReport,
+  Hazard,
+  HazardKind,
+  HazardSite,
+  HostReport,
+  InstructionReport,
+  KernelProfile,
+  KernelReport,
+  LdsOverrun,
+  MeasurementReport,
+  ProcessReport,
+  Report,
+  SharingReport,
+  Stats,
+  StreamReport,
+  WorkTotals,
+} from './observe/report/report.ts';
+export type {
+  AllocateOptions,
+  Argument,
+  Bindings,
+  Box,
+  BufferOptions,
+  ConfigInput,
+  DeviceBuffer,
+  DeviceProperties,
+  Extent,
+  HostProcess,
+  HostProgram,
+  InstructionTraceOptions,
+  KernelAttributes,
+  KernelOccupancy,
+  KernelParameter,
+  LaunchOptions,
+  LongRunOptions,
+  MemoryAdvice,
+  MemoryKind,
+  MemoryLocation,
+  Mode,
+  Module,
+  ModuleKernel,
+  Pitches,
+  PrintSource,
+  Progress,
+  SeriesOptions,
+  Simulation,
+  SimulationOptions,
+  Stream,
+  StreamEvent,
+  StreamOptions,
+  StreamPriority,
+  SuggestedLaunch,
+  TracedMessage,
+  TraceFilter,
+  TraceOptions,
+  TypedValue,
+} from './runtime/api.ts';
 export type { ElementArray, ElementType, TypedArray } from './runtime/memory/element-types.ts';
 export { addSlowdowns, configFor, InputError, MeasurementComplete, OutOfMemoryError, SimulationError, writeReport };
 

@@ -1,4 +1,7 @@
-// `gcnsim/testing`: a bench for one component, taps on a whole GPU, chai assertions and conformance suites.
+/**
+ * A bench for one component, taps on a whole GPU, chai assertions and conformance suites.
+ * @module gcnsim/testing
+ */
 
 export { provide, type Provider } from './assembly/system/injector.ts';
 export type { TraceFilter } from './observe/trace/filter.ts';

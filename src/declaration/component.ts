@@ -41,6 +41,7 @@ export interface ComponentHooks {
   settleStatistics?(): void;
 }
 
+/** What `defineComponent` returns. */
 export interface ComponentDefinition extends Declaration {
   readonly defines: 'component';
   readonly role?: ComponentRole;
@@ -51,8 +52,12 @@ export interface ComponentDefinition extends Declaration {
   create(context: ComponentContext): ComponentHooks | void;
 }
 
+/** A component or a policy, as a plugin exports it. */
 export type Definition = ComponentDefinition | PolicyDefinition;
 
+/**
+ * Declares a component: a piece of hardware that exchanges messages over ports. `create` is called for each instance.
+ */
 export function defineComponent<
   Params extends Parameters = {},
   Stats extends StatisticDeclarations = {},

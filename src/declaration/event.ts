@@ -19,6 +19,7 @@ export type Emitters<Declared extends EventDeclarations> = {
   readonly [Name in keyof Declared]: Declared[Name] extends EventKind<infer Detail> ? Emitter<Detail> : never;
 };
 
+/** Declares a kind of event. A component lists it in `events` and emits it, and others `observe` it. */
 export function defineEvent<Detail>(kind: Omit<EventKind, 'detail'>): EventKind<Detail> {
   return kind;
 }

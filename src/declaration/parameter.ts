@@ -25,6 +25,7 @@ export interface Parameter<Value = unknown> {
 }
 
 export type Parameters = Readonly<Record<string, Parameter>>;
+/** The values of declared parameters, as in `ParameterValues<typeof parameters>`. */
 export type ParameterValues<Declared extends Parameters> = {
   readonly [Name in keyof Declared]: Declared[Name] extends Parameter<infer Value> ? Value : never;
 };

@@ -11,6 +11,10 @@ export interface PolicyKind<Behaviour = unknown, Setup = unknown> {
   readonly types?: { readonly behaviour: Behaviour; readonly setup: Setup };
 }
 
+/**
+ * Declares a decision that a component of your own leaves open. `Behaviour` has its methods, and `Setup` is what it is
+ * told.
+ */
 export function definePolicyKind<Behaviour, Setup = void>(
   kind: Omit<PolicyKind, 'types'>,
 ): PolicyKind<Behaviour, Setup> {
@@ -49,12 +53,16 @@ export interface PolicyContext<
   readonly services: Services<Injected>;
 }
 
+/** What `definePolicy` returns. */
 export interface PolicyDefinition extends Declaration {
   readonly defines: 'policy';
   readonly kind: PolicyKind;
   create(setup: unknown, context: PolicyContext): unknown;
 }
 
+/**
+ * Declares a policy of some kind, such as `ReplacementPolicy`. `create` returns the methods that the component calls.
+ */
 export function definePolicy<
   Behaviour,
   Setup,
@@ -85,6 +93,7 @@ export type PolicyFactories<Declared extends PolicySlots> = {
     : never;
 };
 
+/** Declares a component's slot for a policy. A config chooses the policy under the slot's key. */
 export function policy<Behaviour, Setup>(
   kind: PolicyKind<Behaviour, Setup>,
   description: string,

@@ -16,6 +16,7 @@ export type Services<Declared extends ServiceDeclarations> = {
   readonly [Name in keyof Declared]: Declared[Name] extends Service<infer Value> ? Value : never;
 };
 
+/** Declares something untimed that components and policies share. They list it in `inject`. */
 export function defineService<Value, Injected extends ServiceDeclarations = {}>(service: {
   readonly name: string;
   readonly description: string;

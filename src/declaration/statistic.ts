@@ -6,6 +6,7 @@ export interface StatisticDeclaration<Kind extends StatisticKind = StatisticKind
 }
 
 export type StatisticDeclarations = Readonly<Record<string, StatisticDeclaration>>;
+/** The counters that declared statistics become, as in `Statistics<typeof statistics>`. */
 export type Statistics<Declared extends StatisticDeclarations> = {
   readonly [Name in keyof Declared]: InstanceType<(typeof statisticClasses)[Declared[Name]['kind']]>;
 };

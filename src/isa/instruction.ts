@@ -32,6 +32,7 @@ export type SpecialSource =
   | 'lds_direct'
   | 'null';
 
+/** A decoded source or destination of an instruction. */
 export type Operand =
   | RegisterOperand
   /** An inline constant from -16 to 64. */

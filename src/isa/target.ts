@@ -54,4 +54,5 @@ const gfx942: Target = {
 
 export const targets: Readonly<Record<TargetName, Target>> = { gfx803, gfx900, gfx906, gfx942 };
 
+/** The work-items in a wavefront, on every target. */
 export const WAVEFRONT_LANES = 64;

@@ -13,6 +13,7 @@ export type VectorRate =
   | 'transcendental-f64'
   | 'convert-f64';
 
+/** What a memory instruction does. */
 export type MemoryOperation = 'load' | 'store' | 'atomic' | 'invalidate' | 'write-back';
 
 /** What a timing model needs to know of an instruction. */

@@ -18,6 +18,7 @@ import { Trace } from './trace.ts';
 
 const DEFAULT_MAX_EVENTS = 2_000_000;
 
+/** The parameters, plugins and surroundings of a component on the bench. */
 export interface BenchOptions extends BenchLayout {
   /** What the component injects and the simulator would provide, each made by `provide`. */
   readonly services?: readonly Provider[];

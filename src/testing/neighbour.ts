@@ -5,6 +5,7 @@ import { usualReply, type Replies } from './known-protocols.ts';
 
 const DEFAULT_LATENCY_CYCLES = 20;
 
+/** How the stand-in at one of a component's ports behaves. */
 export interface NeighbourOptions {
   /** What it is connected to: a port of the mounted component, or `component.port` of another. */
   readonly port?: string;

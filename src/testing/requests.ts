@@ -1,5 +1,6 @@
 import { MemoryRequest, type AccessKind, type MemoryRequestType, type Origin } from '../protocol/memory/memory.ts';
 
+/** The shape of a test's request, and the fields of its origin. */
 export interface RequestOptions extends Partial<Origin> {
   /** The default is 64. */
   readonly lineBytes?: number;
@@ -32,8 +33,11 @@ function maker(operation: MemoryRequestType, kind: AccessKind): RequestMaker {
   };
 }
 
+/** A read of the line of each address. */
 export const read: RequestMaker = maker('Read', 'load');
+/** A write to the line of each address. */
 export const write: RequestMaker = maker('Write', 'store');
+/** An atomic on the line of each address. */
 export const atomic: RequestMaker = maker('Atomic', 'atomic');
 
 /** What `buffer_wbinvl1` or `buffer_wbl2` sends. */

@@ -7,6 +7,7 @@ import type { SimulationOptions } from '../runtime/api.ts';
 import { record } from './record.ts';
 import type { Trace } from './trace.ts';
 
+/** The config, the parameters and the trace filter of `runSample`. */
 export interface SampleOptions extends Pick<SimulationOptions, 'set' | 'bindings' | 'maxInstructions'> {
   /** As for `createSimulation`, or the URL of a file: `new URL('config.yaml', import.meta.url)`. */
   readonly config?: SimulationOptions['config'] | URL;
@@ -16,6 +17,7 @@ export interface SampleOptions extends Pick<SimulationOptions, 'set' | 'bindings
   readonly filter?: TraceFilter;
 }
 
+/** What `runSample` gives back. */
 export interface SampleRun {
   readonly trace: Trace;
   readonly report: Report;

@@ -57,11 +57,13 @@ export function add(a: Term, b: Term): Value {
   return isDirected(sum) ? scaledFma(sum.type, a, 1, b) : sum;
 }
 
+/** a minus b. Integers wrap. */
 export function sub(a: Term, b: Term): Value {
   const difference = node('sub', a, b);
   return isDirected(difference) ? scaledFma(difference.type, b, -1, a) : difference;
 }
 
+/** The product. Integers wrap. */
 export function mul(a: Term, b: Term): Value {
   const product = node('mul', a, b);
   if (!isDirected(product)) return product;
@@ -82,16 +84,22 @@ export function mulHigh(a: Value, b: Value): Value {
   return bitcast(a.type, high(mul(convert(wide, a), convert(wide, b))));
 }
 
-// These take floats only. Division and square root always round to nearest.
+/** The quotient of two floats, rounded to nearest. */
 export const div = (a: Term, b: Term): Value => node('div', a, b);
+/** The square root of a float, rounded to nearest. */
 export const sqrt = (value: Value): Value => node('sqrt', value);
+/** A float rounded down to a whole number. */
 export const floor = (value: Value): Value => node('floor', value);
+/** A float rounded up to a whole number. */
 export const ceil = (value: Value): Value => node('ceil', value);
+/** A float rounded toward zero to a whole number. */
 export const trunc = (value: Value): Value => node('trunc', value);
+/** A float rounded to the nearest whole number. A tie goes to the even one. */
 export const roundEven = (value: Value): Value => node('nearest', value);
 
-/** On floats, these two change the sign bit only. */
+/** The negative. On floats it changes the sign bit only. */
 export const neg = (value: Value): Value => (value.type.kind === 'float' ? node('neg', value) : sub(0, value));
+/** The magnitude. On floats it changes the sign bit only. */
 export const abs = (value: Value): Value => (value.type.kind === 'float' ? node('abs', value) : max(value, neg(value)));
 
 /** `b < a ? b : a`, so on floats it knows nothing of NaNs or of the sign of zero. */

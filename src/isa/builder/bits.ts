@@ -40,6 +40,7 @@ function half(which: 'low' | 'high', value: Value): Value {
 
 /** The low dword of any 64-bit value, as u32. */
 export const low = (value: Value): Value => half('low', value);
+/** The high dword of any 64-bit value, as u32. */
 export const high = (value: Value): Value => half('high', value);
 
 /** Two dwords as one u64. */
@@ -65,13 +66,19 @@ function logic(operator: Bitwise, terms: readonly Term[]): Value {
   return operands.reduce((a, b) => new Value(operator, type, [a, b]));
 }
 
+/** Bitwise AND of integers, or logical AND of bools. */
 export const and = (...terms: [Term, Term, ...Term[]]): Value => logic('and', terms);
+/** Bitwise OR of integers, or logical OR of bools. */
 export const or = (...terms: [Term, Term, ...Term[]]): Value => logic('or', terms);
+/** Bitwise exclusive OR of integers, or that of bools. */
 export const xor = (...terms: [Term, Term, ...Term[]]): Value => logic('xor', terms);
+/** Every bit of an integer inverted, or the opposite of a bool. */
 export const not = (value: Value): Value => logic('not', [value]);
-/** The three counts have the operand's type. Zero has as many leading and trailing zeros as it has bits. */
+/** How many zeros lie above the highest set bit. For zero, all its bits. A count has the operand's type. */
 export const countLeadingZeros = (value: Value): Value => logic('clz', [value]);
+/** How many zeros lie below the lowest set bit. For zero, all its bits. */
 export const countTrailingZeros = (value: Value): Value => logic('ctz', [value]);
+/** How many bits are set. */
 export const countOnes = (value: Value): Value => logic('popcnt', [value]);
 
 function shift(operator: 'shl' | 'shr', value: Value, count: Value | number): Value {
@@ -105,16 +112,22 @@ function compare(operator: Comparison, a: Term, b: Term): Value {
   return new Value(operator, bool, operands);
 }
 
-// As in IEEE 754, only `notEqual` holds for a NaN.
+/** Whether a = b. It is false for a NaN. */
 export const equal = (a: Term, b: Term): Value => compare('eq', a, b);
+/** Whether a ≠ b. It is true for a NaN. */
 export const notEqual = (a: Term, b: Term): Value => compare('ne', a, b);
+/** Whether a is less than b. It is false for a NaN. */
 export const less = (a: Term, b: Term): Value => compare('lt', a, b);
+/** Whether a ≤ b. It is false for a NaN. */
 export const lessOrEqual = (a: Term, b: Term): Value => compare('le', a, b);
+/** Whether a is greater than b. It is false for a NaN. */
 export const greater = (a: Term, b: Term): Value => compare('lt', b, a);
+/** Whether a ≥ b. It is false for a NaN. */
 export const greaterOrEqual = (a: Term, b: Term): Value => compare('le', b, a);
 
 export const isBitSet = (value: Value, bit: number): Value => notEqual(field(value, bit, 1), 0);
 
+/** `whenTrue` where the condition holds, and `whenFalse` elsewhere. */
 export function select(condition: Value, whenTrue: Term, whenFalse: Term): Value {
   if (condition.type !== bool) throw new TypeError(`select needs a bool, not ${condition.type.name}`);
   const [a, b] = unify('select', [whenTrue, whenFalse]);

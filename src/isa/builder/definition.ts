@@ -8,6 +8,7 @@ export interface PairType {
   readonly pairOf: ValueType;
 }
 
+/** The type of an operand that holds two values of a type. */
 export const pair = (type: ValueType): PairType => ({ pairOf: type });
 export type Pair = readonly [low: Value, high: Value];
 

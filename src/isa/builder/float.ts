@@ -60,6 +60,7 @@ export const bitsOf = (value: Value): Value => bitcast(bitsType(value.type), val
 export const fromBits = (type: ValueType, bits: number | bigint): Value =>
   bitcast(type, constant(bitsType(type), bits));
 
+/** Whether a float is a NaN. */
 export const isNaN = (value: Value): Value => notEqual(value, value);
 export const isInfinite = (value: Value): Value => equal(abs(value), Infinity);
 export const isNegative = (value: Value): Value => notEqual(and(bitsOf(value), floatBits(value.type).sign), 0);

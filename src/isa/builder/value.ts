@@ -1,6 +1,7 @@
 /** How a value is held while an instruction computes. */
 export type Carrier = 'bool' | 'i32' | 'i64' | 'f32' | 'f64';
 
+/** The type of a value in an instruction, such as `u32`. */
 export interface ValueType {
   readonly name: string;
   readonly kind: 'bool' | 'unsigned' | 'signed' | 'float';
@@ -10,15 +11,23 @@ export interface ValueType {
 
 /** As an operand, a mask with a bit per lane. */
 export const bool: ValueType = { name: 'bool', kind: 'bool', bits: 1, carrier: 'bool' };
+/** An unsigned 32-bit integer. */
 export const u32: ValueType = { name: 'u32', kind: 'unsigned', bits: 32, carrier: 'i32' };
+/** A signed 32-bit integer. */
 export const i32: ValueType = { name: 'i32', kind: 'signed', bits: 32, carrier: 'i32' };
+/** An unsigned 64-bit integer. */
 export const u64: ValueType = { name: 'u64', kind: 'unsigned', bits: 64, carrier: 'i64' };
+/** A signed 64-bit integer. */
 export const i64: ValueType = { name: 'i64', kind: 'signed', bits: 64, carrier: 'i64' };
+/** A 32-bit float. */
 export const f32: ValueType = { name: 'f32', kind: 'float', bits: 32, carrier: 'f32' };
+/** A 64-bit float. */
 export const f64: ValueType = { name: 'f64', kind: 'float', bits: 64, carrier: 'f64' };
-// The 16-bit types describe operands only: a source arrives widened to u32, i32 or f32, and a result is narrowed.
+/** An unsigned 16-bit operand. It is computed as u32. */
 export const u16: ValueType = { name: 'u16', kind: 'unsigned', bits: 16, carrier: 'i32' };
+/** A signed 16-bit operand. It is computed as i32. */
 export const i16: ValueType = { name: 'i16', kind: 'signed', bits: 16, carrier: 'i32' };
+/** A 16-bit float operand. It is computed as f32. */
 export const f16: ValueType = { name: 'f16', kind: 'float', bits: 16, carrier: 'f32' };
 
 export function widened(type: ValueType): ValueType {
@@ -55,6 +64,7 @@ export class Value {
 /** A plain number takes the type of the value beside it. */
 export type Term = Value | number | bigint;
 
+/** A number as a value of a type. */
 export function constant(type: ValueType, value: number | bigint): Value {
   const wide = widened(type);
   switch (wide.carrier) {

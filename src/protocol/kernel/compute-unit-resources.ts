@@ -38,6 +38,7 @@ export const ldsResourceParameters = {
 
 type ParameterSource = Pick<ConfigView, 'parametersOf'> & Partial<Pick<ConfigView, 'namesOf'>>;
 
+/** What each compute unit of a config has for work-groups to hold. */
 export function computeUnitResourcesOf(config: ParameterSource): ComputeUnitResources {
   const cu = readParameters(config, 'compute-unit', computeUnitResourceParameters);
   const lds = readParameters(config, 'lds', ldsResourceParameters);

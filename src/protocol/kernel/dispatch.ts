@@ -1,4 +1,4 @@
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import type { KernelLaunch } from './launch.ts';
 
 /** Asks for every work-group of a kernel to be run. */
@@ -42,7 +42,8 @@ export class LaunchDone extends Message {
   }
 }
 
-export const DispatchProtocol = defineProtocol<Launch, LaunchDone>({
+/** The protocol that hands a kernel from the command processor to a dispatcher. */
+export const DispatchProtocol: Protocol<Launch, LaunchDone> = defineProtocol({
   name: 'dispatch',
   description: 'Hands a kernel from the command processor to a dispatcher.',
 });

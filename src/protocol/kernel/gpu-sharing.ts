@@ -1,4 +1,4 @@
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 import type { KernelLaunch } from './launch.ts';
 
 /** A launch that has reached the dispatcher and has not finished. */
@@ -14,6 +14,7 @@ export interface SharedLaunch {
   readonly hasMore: boolean;
 }
 
+/** What a `SharingPolicy` is told. */
 export interface SharingSetup {
   readonly computeUnits: number;
   /** By priority, and then by age. The array is live. */
@@ -22,6 +23,7 @@ export interface SharingSetup {
   readonly reconsider: () => void;
 }
 
+/** What a `SharingPolicy` creates. */
 export interface GpuSharing {
   /**
    * The most work-groups of a launch that a compute unit may hold. It is asked whenever a launch arrives, places its
@@ -33,7 +35,8 @@ export interface GpuSharing {
   readonly takesTurns?: boolean;
 }
 
-export const SharingPolicy = definePolicyKind<GpuSharing, SharingSetup>({
+/** The kind of policy that divides the compute units among kernels that run at the same time. */
+export const SharingPolicy: PolicyKind<GpuSharing, SharingSetup> = definePolicyKind({
   name: 'sharing',
   description: 'Divides the compute units among kernels that run at the same time.',
 });

@@ -1,4 +1,4 @@
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 import type { Dimensions } from './launch.ts';
 
 /** A launch that is to be spread over several GPUs. */
@@ -11,12 +11,14 @@ export interface SpreadLaunch {
   readonly parts: number;
 }
 
+/** What a `WorkGroupPartitionPolicy` creates. */
 export interface WorkGroupPartition {
   /** Which of the launch's GPUs, from 0 up to `parts`, runs a work-group. They are numbered with x fastest. */
   partOf(workGroupIndex: number, launch: SpreadLaunch): number;
 }
 
-export const WorkGroupPartitionPolicy = definePolicyKind<WorkGroupPartition>({
+/** The kind of policy that divides the work-groups of one launch among several GPUs. */
+export const WorkGroupPartitionPolicy: PolicyKind<WorkGroupPartition, void> = definePolicyKind({
   name: 'partition',
   description: 'Divides the work-groups of one launch among several GPUs.',
 });

@@ -4,7 +4,9 @@ import type { ComputeUnitResources } from './compute-unit-resources.ts';
 import type { WorkGroupNeeds } from './launch.ts';
 
 export const privateHomes = ['global', 'lds', 'registers'] as const;
+/** Where private data can live. */
 export type PrivateHome = (typeof privateHomes)[number];
+/** Where data can go that the registers cannot hold. */
 export type SpillHome = Exclude<PrivateHome, 'registers'>;
 
 /** In LDS, each lane's private data is in one piece, or the lanes take turns dword by dword. */

@@ -1,12 +1,16 @@
 import { parameter, type ParameterValues } from '../../declaration/parameter.ts';
-import { definePolicyKind } from '../../declaration/policy.ts';
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import type { ComputeUnitResources } from './compute-unit-resources.ts';
 import type { KernelLaunch } from './launch.ts';
 import type { Occupancy } from './occupancy.ts';
 import { ldsLayouts, type PrivatePlacement, type PrivateSegmentSettings } from './private-plan.ts';
 
-export const PrivatePlacementPolicy = definePolicyKind<PrivatePlacement>({
+/**
+ * The kind of policy that decides where a kernel's private segment lives: in global memory, in LDS or in vector
+ * registers.
+ */
+export const PrivatePlacementPolicy: PolicyKind<PrivatePlacement, void> = definePolicyKind({
   name: 'placement',
   description: "Decides where a kernel's private segment lives: in global memory, in LDS or in vector registers.",
 });
@@ -19,11 +23,14 @@ export interface ResidencyTracker {
   victim(candidates: readonly number[]): number;
 }
 
+/** What a `RegisterResidencyPolicy` creates. */
 export interface RegisterResidency {
+  /** Called for each wave whose kernel has more `vgprs` than the limit lets it keep. */
   track(vgprs: number): ResidencyTracker;
 }
 
-export const RegisterResidencyPolicy = definePolicyKind<RegisterResidency>({
+/** The kind of policy that decides which of a wave's VGPRs stay in the register file under a register limit. */
+export const RegisterResidencyPolicy: PolicyKind<RegisterResidency, void> = definePolicyKind({
   name: 'residency',
   description: "Decides which of a wave's VGPRs stay in the register file under a register limit.",
 });
@@ -48,6 +55,7 @@ export const privateSegmentParameters = {
   }),
 } as const;
 
+/** Turns `privateSegmentParameters` and a placement into what `computeOccupancy` takes. */
 export function privateSegmentSettings(
   { spillTo, registerLimit, ldsLayout, poolSize }: ParameterValues<typeof privateSegmentParameters>,
   placement: PrivatePlacement,
@@ -73,6 +81,7 @@ export class PlanLaunch extends Message {
   }
 }
 
+/** Answers `PlanLaunch` with the launch's occupancy, and the policy that keeps its registers. */
 export class LaunchPlanned extends Message {
   readonly type = 'LaunchPlanned';
 
@@ -108,6 +117,7 @@ export class AllocateSlots extends Message {
   }
 }
 
+/** Answers `AllocateSlots` with each wave's offset in the pool. */
 export class SlotsAllocated extends Message {
   readonly type = 'SlotsAllocated';
 
@@ -140,10 +150,13 @@ export class ReleaseSlot extends Message {
   }
 }
 
+/** What a dispatcher sends to the private segment's manager. */
 export type PrivateSegmentRequest = PlanLaunch | AllocateSlots | ReleaseSlot;
+/** What the private segment's manager answers. */
 export type PrivateSegmentReply = LaunchPlanned | SlotsAllocated;
 
-export const PrivateSegmentProtocol = defineProtocol<PrivateSegmentRequest, PrivateSegmentReply>({
+/** The protocol with which a dispatcher plans a launch's private segment, and gets the slots of its waves. */
+export const PrivateSegmentProtocol: Protocol<PrivateSegmentRequest, PrivateSegmentReply> = defineProtocol({
   name: 'private-segment',
   description: "Plans a launch's private segment, and hands out and takes back the slots of its waves.",
   unanswered: ['ReleaseSlot'],

@@ -1,5 +1,5 @@
-import { defineEvent } from '../../declaration/event.ts';
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { defineEvent, type EventKind } from '../../declaration/event.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 import type { ExecutionUnit } from '../../isa/traits.ts';
 import type { Wavefront } from './launch.ts';
 import type { ProgramInstruction } from './program-instruction.ts';
@@ -11,6 +11,7 @@ export interface SimdState {
   readonly waves: readonly Wavefront[];
 }
 
+/** What a `SchedulerPolicy` creates, one for each SIMD. */
 export interface WaveScheduler {
   /**
    * Bit `i` of `ready` says that `waves[i]` can issue to `unit` now. Returns one such `i`, which then issues, or -1 to
@@ -19,7 +20,8 @@ export interface WaveScheduler {
   pick(ready: number, unit: ExecutionUnit, cycle: number): number;
 }
 
-export const SchedulerPolicy = definePolicyKind<WaveScheduler, SimdState>({
+/** The kind of policy that chooses which wave of a SIMD issues to each unit. Each SIMD has an instance. */
+export const SchedulerPolicy: PolicyKind<WaveScheduler, SimdState> = definePolicyKind({
   name: 'scheduler',
   description: 'Chooses which wave of a SIMD issues to each unit. Each SIMD has an instance.',
 });
@@ -32,6 +34,7 @@ export function oldestOf(waves: number): number {
 /** Why a wave did not issue. `unit` means that it was ready, but its unit was busy or went to another wave. */
 export type StallReason = 'fetch' | 'vmcnt' | 'lgkmcnt' | 'barrier' | 'register-fill' | 'unit';
 
+/** One instruction of one wave, as an `IssueEvent` reports it. */
 export interface Issue {
   readonly wave: Wavefront;
   readonly instruction: ProgramInstruction;
@@ -42,7 +45,11 @@ export interface Issue {
   readonly stalls: Readonly<Record<StallReason, number>>;
 }
 
-export const IssueEvent = defineEvent<Issue>({ name: 'issue', description: 'A wave issues an instruction.' });
+/** A compute unit's event: a wave issues an instruction. */
+export const IssueEvent: EventKind<Issue> = defineEvent({
+  name: 'issue',
+  description: 'A wave issues an instruction.',
+});
 
 /** A wave's stay on a compute unit. */
 export interface WaveResidence {
@@ -51,12 +58,14 @@ export interface WaveResidence {
   readonly startCycle: number;
 }
 
-export const WaveStartEvent = defineEvent<WaveResidence>({
+/** A compute unit's event: a wave becomes resident. */
+export const WaveStartEvent: EventKind<WaveResidence> = defineEvent({
   name: 'wave-start',
   description: 'A wave becomes resident.',
 });
 
-export const WaveEndEvent = defineEvent<WaveResidence & { readonly endCycle: number }>({
+/** A compute unit's event: a wave issues s_endpgm, with all its memory operations done. */
+export const WaveEndEvent: EventKind<WaveResidence & { readonly endCycle: number }> = defineEvent({
   name: 'wave-end',
   description: 'A wave issues s_endpgm, with all its memory operations done.',
 });

@@ -1,5 +1,5 @@
-import { definePolicyKind } from '../../declaration/policy.ts';
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import type { Die } from './dies.ts';
 import type { KernelLaunch } from './launch.ts';
 import type { PrivateSegmentPlan } from './private-plan.ts';
@@ -55,7 +55,8 @@ export class WaveDone extends Message {
   }
 }
 
-export const WorkGroupProtocol = defineProtocol<StartWorkGroup, WaveDone>({
+/** The protocol that starts work-groups on a compute unit, and reports each wave that ends. */
+export const WorkGroupProtocol: Protocol<StartWorkGroup, WaveDone> = defineProtocol({
   name: 'work-group',
   description: 'Starts work-groups on a compute unit, and reports each wave that ends.',
 });
@@ -74,11 +75,13 @@ export interface WorkGroupChoices {
   residentWaves(computeUnit: number): number;
 }
 
+/** What a `WorkGroupPlacementPolicy` creates. */
 export interface WorkGroupPlacement {
   /** Returns a compute unit with room, or undefined to wait until a wave has ended. */
   choose(choices: WorkGroupChoices): number | undefined;
 }
 
+/** What a `WorkGroupPlacementPolicy` is told. */
 export interface WorkGroupPlacementSetup {
   /** Of the whole GPU. */
   readonly computeUnits: number;
@@ -86,7 +89,8 @@ export interface WorkGroupPlacementSetup {
   readonly die?: Die;
 }
 
-export const WorkGroupPlacementPolicy = definePolicyKind<WorkGroupPlacement, WorkGroupPlacementSetup>({
+/** The kind of policy that chooses the compute unit for each work-group. */
+export const WorkGroupPlacementPolicy: PolicyKind<WorkGroupPlacement, WorkGroupPlacementSetup> = definePolicyKind({
   name: 'work-group-placement',
   description: 'Chooses the compute unit for each work-group.',
 });

@@ -1,17 +1,23 @@
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 
+/** What an `AddressMappingPolicy` creates. */
 export interface AddressMapping {
   /** Which of the `count` places holds a block. `block` is the low 31 bits of the address over `blockBytes`. */
   indexOf(block: number): number;
 }
 
+/** What an `AddressMappingPolicy` is told. */
 export interface AddressMappingSetup {
   /** How many sets, banks, channels or outputs there are. It need not be a power of two. */
   readonly count: number;
   readonly blockBytes: number;
 }
 
-export const AddressMappingPolicy = definePolicyKind<AddressMapping, AddressMappingSetup>({
+/**
+ * The kind of policy that spreads addresses over the sets or banks of a cache, DRAM channels, or the outputs of a
+ * crossbar.
+ */
+export const AddressMappingPolicy: PolicyKind<AddressMapping, AddressMappingSetup> = definePolicyKind({
   name: 'address-mapping',
   description: 'Spreads addresses over the sets or banks of a cache, DRAM channels, or the outputs of a crossbar.',
 });

@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { defineService } from '../../declaration/service.ts';
+import { defineService, type Service } from '../../declaration/service.ts';
 import type { MemoryLocation } from '../kernel/device-work.ts';
 
 /**
@@ -51,7 +51,8 @@ export interface Allocations {
   takePrefetches(handler: (range: MemoryRange, destination: MemoryLocation, done: () => void) => void): void;
 }
 
-export const AllocationsService = defineService<Allocations>({
+/** A service that knows the programs' buffers: their kinds, their GPUs and the advice given for them. */
+export const AllocationsService: Service<Allocations> = defineService({
   name: 'allocations',
   description: "The programs' buffers: their kinds, their GPUs and the advice given for them.",
 });

@@ -1,5 +1,5 @@
-import { defineEvent } from '../../declaration/event.ts';
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { defineEvent, type EventKind } from '../../declaration/event.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 import type { MemoryRequestType, Origin } from './memory.ts';
 
 /** One line of a request. The cache reuses this object, so copy what you keep. */
@@ -12,6 +12,7 @@ export interface LineAccess {
   readonly origin: Origin;
 }
 
+/** The shape of a cache, which its policies are told. */
 export interface CacheGeometry {
   readonly sets: number;
   /** The tags in a set: the cache's `ways` times its storage's `tagsPerWay`. */
@@ -19,9 +20,11 @@ export interface CacheGeometry {
   readonly lineBytes: number;
 }
 
+/** What a `ReplacementPolicy` creates, one for each cache or TLB. */
 export interface Replacement {
   /** A line was hit, or was filled and there is no `insert`. */
   touch(set: number, way: number, line: LineAccess): void;
+  /** A line was put into a way. */
   insert?(set: number, way: number, line: LineAccess): void;
   /** A line was evicted or invalidated. */
   remove?(set: number, way: number): void;
@@ -32,31 +35,37 @@ export interface Replacement {
   victim(set: number, line: LineAccess): number;
 }
 
-export const ReplacementPolicy = definePolicyKind<Replacement, CacheGeometry>({
+/** The kind of policy that chooses the line that a full set gives up. */
+export const ReplacementPolicy: PolicyKind<Replacement, CacheGeometry> = definePolicyKind({
   name: 'replacement',
   description: 'Chooses the line that a full set gives up.',
 });
 
+/** What a `WritePolicy` creates. */
 export interface Writing {
   /** Whether a write goes to the next level at once. If not, the line stays dirty until it leaves. */
   writesThrough(line: LineAccess): boolean;
 }
 
-export const WritePolicy = definePolicyKind<Writing, CacheGeometry>({
+/** The kind of policy that decides when written data reaches the next level. */
+export const WritePolicy: PolicyKind<Writing, CacheGeometry> = definePolicyKind({
   name: 'write',
   description: 'Decides when written data reaches the next level.',
 });
 
+/** What an `AllocationPolicy` creates. */
 export interface Allocation {
   /** Whether a read or write that missed keeps its line. If not, it bypasses the cache. */
   allocates(line: LineAccess): boolean;
 }
 
-export const AllocationPolicy = definePolicyKind<Allocation, CacheGeometry>({
+/** The kind of policy that decides which misses are kept, and which bypass the cache. */
+export const AllocationPolicy: PolicyKind<Allocation, CacheGeometry> = definePolicyKind({
   name: 'allocation',
   description: 'Decides which misses are kept, and which bypass the cache.',
 });
 
+/** What a `LineStoragePolicy` creates. */
 export interface LineStorage {
   /** How many lines may share the bytes of one way. */
   readonly tagsPerWay: number;
@@ -64,28 +73,34 @@ export interface LineStorage {
   sizeOf?(line: LineAccess): number;
 }
 
-export const LineStoragePolicy = definePolicyKind<LineStorage, CacheGeometry>({
+/** The kind of policy that decides how much room a line takes. One fill may evict several smaller lines. */
+export const LineStoragePolicy: PolicyKind<LineStorage, CacheGeometry> = definePolicyKind({
   name: 'line-storage',
   description: 'Decides how much room a line takes. One fill may evict several smaller lines.',
 });
 
+/** What a `PrefetchPolicy` creates. */
 export interface Prefetcher {
   /** Sees each line that is read. `prefetchHit` is the first use of a line that was prefetched. */
   onRead(line: LineAccess, outcome: ReadOutcome): void;
 }
 
+/** What a read found. `prefetchHit` is the first use of a line that was prefetched. */
 export type ReadOutcome = 'hit' | 'prefetchHit' | 'miss';
 
+/** What a `PrefetchPolicy` is told. */
 export interface PrefetcherSetup extends CacheGeometry {
   /** Call it from `onRead`. It does nothing if the line is present or on its way, or if no MSHR is free. */
   readonly prefetch: (address: number) => void;
 }
 
-export const PrefetchPolicy = definePolicyKind<Prefetcher, PrefetcherSetup>({
+/** The kind of policy that fetches lines before they are read. */
+export const PrefetchPolicy: PolicyKind<Prefetcher, PrefetcherSetup> = definePolicyKind({
   name: 'prefetch',
   description: 'Fetches lines before they are read.',
 });
 
+/** A line that left a cache, as `CacheEviction` reports it. */
 export interface Eviction {
   readonly address: number;
   readonly processId: number;
@@ -94,16 +109,20 @@ export interface Eviction {
   readonly cause: Origin;
 }
 
-export const CacheHit = defineEvent<LineAccess>({
+/** A cache's event: a read, write or atomic found its line, or found it on its way. */
+export const CacheHit: EventKind<LineAccess> = defineEvent({
   name: 'hit',
   description: 'A read, write or atomic found its line, or found it on its way.',
 });
-export const CacheMiss = defineEvent<LineAccess>({
+/** A cache's event: a read, write or atomic did not find its line. */
+export const CacheMiss: EventKind<LineAccess> = defineEvent({
   name: 'miss',
   description: 'A read, write or atomic did not find its line.',
 });
-export const CacheFill = defineEvent<LineAccess>({ name: 'fill', description: 'A line entered the cache.' });
-export const CacheEviction = defineEvent<Eviction>({
+/** A cache's event: a line entered the cache. */
+export const CacheFill: EventKind<LineAccess> = defineEvent({ name: 'fill', description: 'A line entered the cache.' });
+/** A cache's event: a line left to make room for another. */
+export const CacheEviction: EventKind<Eviction> = defineEvent({
   name: 'eviction',
   description: 'A line left to make room for another.',
 });

@@ -1,4 +1,4 @@
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import type { MemoryLocation } from '../kernel/device-work.ts';
 
 /** Moves bytes over the links. It goes to the `rdma` of its source or of its destination. */
@@ -19,6 +19,7 @@ export class Copy extends Message {
   }
 }
 
+/** Says that the last byte of a `Copy` has arrived. */
 export class CopyDone extends Message {
   readonly type = 'CopyDone';
 
@@ -27,7 +28,8 @@ export class CopyDone extends Message {
   }
 }
 
-export const CopyProtocol = defineProtocol<Copy, CopyDone>({
+/** The protocol of copies and page migrations between GPUs, and to and from the host. */
+export const CopyProtocol: Protocol<Copy, CopyDone> = defineProtocol({
   name: 'copy',
   description: 'Copies and page migrations between GPUs, and to and from the host.',
 });

@@ -1,4 +1,4 @@
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 import type { Origin } from './memory.ts';
 
 /** Neighbouring lines of one request, in one row. */
@@ -20,12 +20,14 @@ export interface DramChannel {
   isBankReady(access: DramAccess): boolean;
 }
 
+/** What a `DramSchedulerPolicy` creates, one for each channel. */
 export interface DramScheduler {
   /** The index of the access that goes next. The oldest is first. It is asked only when several wait. */
   choose(queue: readonly DramAccess[]): number;
 }
 
-export const DramSchedulerPolicy = definePolicyKind<DramScheduler, DramChannel>({
+/** The kind of policy that orders the accesses that wait for one DRAM channel. */
+export const DramSchedulerPolicy: PolicyKind<DramScheduler, DramChannel> = definePolicyKind({
   name: 'dram-scheduler',
   description: 'Orders the accesses that wait for one DRAM channel.',
 });

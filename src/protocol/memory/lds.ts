@@ -1,4 +1,4 @@
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import { WAVEFRONT_LANES } from '../../isa/target.ts';
 import type { Origin } from './memory.ts';
 
@@ -49,6 +49,7 @@ export class LdsRequest extends Message {
   }
 }
 
+/** Says that an `LdsRequest` is done, and how many passes over the banks it took. */
 export class LdsReply extends Message {
   constructor(
     readonly request: LdsRequest,
@@ -67,7 +68,8 @@ export class LdsReply extends Message {
   }
 }
 
-export const LdsProtocol = defineProtocol<LdsRequest, LdsReply>({
+/** The protocol between a compute unit and its local data share. */
+export const LdsProtocol: Protocol<LdsRequest, LdsReply> = defineProtocol({
   name: 'lds',
   description: "A compute unit's accesses to its local data share.",
 });

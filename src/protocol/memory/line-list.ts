@@ -1,5 +1,6 @@
 /** A mask has one bit for each 32nd of a line, set if any byte of that part is touched. */
 export const LINE_MASK_BITS = 32;
+/** The mask of an access to all of a line. A mask has one bit for each 32nd of the line. */
 export const WHOLE_LINE = -1;
 
 /** The lines of one access. Nobody changes a list once it is sent. */
@@ -20,6 +21,7 @@ export function lineMask(start: number, end: number, lineBytes: number): number 
   return (-1 << (start >> partShift)) & (-1 >>> (LINE_MASK_BITS - 1 - ((end - 1) >> partShift)));
 }
 
+/** How many bytes of a line a mask covers. */
 export function touchedBytes(mask: number, lineBytes: number): number {
   if (mask === WHOLE_LINE) return lineBytes;
   let bits = mask - ((mask >>> 1) & 0x55555555);

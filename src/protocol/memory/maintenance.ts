@@ -1,10 +1,11 @@
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 
 /** `Invalidate` is the acquire fence before a kernel, and `WriteBack` the release fence after it. */
 export type MaintenanceType = 'Invalidate' | 'WriteBack';
 /** An AQL packet's fence scope. Each cache knows from its parameters at which scopes it must act. */
 export type FenceScope = 'agent' | 'system';
 
+/** A fence at a kernel boundary, which asks a cache to drop its lines or to write them back. */
 export class MaintenanceRequest extends Message {
   readonly type: MaintenanceType;
   readonly scope: FenceScope;
@@ -20,6 +21,7 @@ export class MaintenanceRequest extends Message {
   }
 }
 
+/** Says that a cache has finished a fence. */
 export class MaintenanceDone extends Message {
   readonly request: MaintenanceRequest;
 
@@ -33,7 +35,8 @@ export class MaintenanceDone extends Message {
   }
 }
 
-export const MaintenanceProtocol = defineProtocol<MaintenanceRequest, MaintenanceDone>({
+/** The protocol of fences, which invalidate or write back a whole cache at a kernel boundary. */
+export const MaintenanceProtocol: Protocol<MaintenanceRequest, MaintenanceDone> = defineProtocol({
   name: 'maintenance',
   description: 'Invalidates or writes back a whole cache at a kernel boundary.',
 });

@@ -1,8 +1,11 @@
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import type { KernelLaunch, Wavefront } from '../kernel/launch.ts';
 import type { ProgramInstruction } from '../kernel/program-instruction.ts';
 import { touchedBytes, type LineList } from './line-list.ts';
 
+/**
+ * What an access is for. `fetch` reads instructions, `private` is the private segment, and `walk` reads page tables.
+ */
 export type AccessKind =
   'load' | 'store' | 'atomic' | 'fetch' | 'private' | 'walk' | 'prefetch' | 'write-back' | 'copy';
 
@@ -124,6 +127,7 @@ const REPLY_TYPES = {
   WriteBack: 'WriteBackDone',
 } as const;
 
+/** Says that all the lines of a `MemoryRequest` are done. */
 export class MemoryReply extends Message {
   declare readonly request: MemoryRequest;
 
@@ -141,7 +145,8 @@ export class MemoryReply extends Message {
   }
 }
 
-export const MemoryProtocol = defineProtocol<MemoryRequest, MemoryReply>({
+/** The protocol of reads, writes and atomics, at every level of the memory system. */
+export const MemoryProtocol: Protocol<MemoryRequest, MemoryReply> = defineProtocol({
   name: 'memory',
   description: 'Reads, writes and atomics on lines, at every level of the memory system.',
 });

@@ -1,4 +1,4 @@
-import { defineService } from '../../declaration/service.ts';
+import { defineService, type Service } from '../../declaration/service.ts';
 import { AllocationsService } from '../memory/allocations.ts';
 import { PageTablesService } from './page-tables.ts';
 import { isPhysical } from './physical-address.ts';
@@ -9,7 +9,8 @@ export interface MemoryView {
   read(processId: number, address: number, bytes: Uint8Array): void;
 }
 
-export const MemoryViewService = defineService({
+/** A service that reads the newest values in memory, for timing that depends on values. */
+export const MemoryViewService: Service<MemoryView> = defineService({
   name: 'memory-view',
   description: 'A read-only view of memory, for components and policies whose timing depends on values.',
   inject: { allocations: AllocationsService, pages: PageTablesService },

@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { definePolicyKind } from '../../declaration/policy.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
 import type { MemoryLocation } from '../kernel/device-work.ts';
 import type { BufferAllocation, MemoryRange } from '../memory/allocations.ts';
 
@@ -38,6 +38,7 @@ export interface PageOperations {
   shootDown(page: Page, done?: () => void): void;
 }
 
+/** The page tables of every process, as `PageTablesService` gives them. */
 export interface PageTables extends PageOperations {
   /** Whether TLBs are to translate without a lookup. */
   readonly isIdeal: boolean;
@@ -88,13 +89,24 @@ export interface PageEditor {
   isFreed(page: Page): boolean;
 }
 
+/**
+ * What a `FrameAllocationPolicy` creates, one for the host and one for each GPU. A frame is the physical memory of a
+ * page.
+ */
 export interface FrameAllocation {
   /** An offset below `LOCATION_BYTES`. The size is a power of two from 4 KiB up. A page table has no `page`. */
   take(sizeBytes: number, page: Page | undefined): number;
+  /** A frame that `take` gave is free again. */
   giveBack(offset: number, sizeBytes: number): void;
 }
 
-export const FrameAllocationPolicy = definePolicyKind<FrameAllocation, { readonly location: MemoryLocation }>({
-  name: 'frame-allocation',
-  description: 'Chooses the physical address of a page, and with it the cache sets, DRAM banks and rows that it uses.',
-});
+/**
+ * The kind of policy that chooses the physical address of a page, and with it the cache sets, DRAM banks and rows that
+ * it uses.
+ */
+export const FrameAllocationPolicy: PolicyKind<FrameAllocation, { readonly location: MemoryLocation }> =
+  definePolicyKind({
+    name: 'frame-allocation',
+    description:
+      'Chooses the physical address of a page, and with it the cache sets, DRAM banks and rows that it uses.',
+  });

@@ -9,10 +9,12 @@ const FIRST_PHYSICAL_ADDRESS = 2 ** 49;
 /** The physical addresses of the host, and then of each GPU, span this much. */
 export const LOCATION_BYTES = 2 ** 40;
 
+/** The physical address of a byte in the memory of a GPU or of the host. */
 export function physicalAddress(location: MemoryLocation, offset: number = 0): number {
   return FIRST_PHYSICAL_ADDRESS + (location === 'host' ? 0 : location + 1) * LOCATION_BYTES + offset;
 }
 
+/** Whether an address is a physical one. Those lie above all virtual ones. */
 export function isPhysical(address: number): boolean {
   return address >= FIRST_PHYSICAL_ADDRESS;
 }

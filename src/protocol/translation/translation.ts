@@ -1,5 +1,5 @@
-import { definePolicyKind } from '../../declaration/policy.ts';
-import { defineProtocol, Message, type MessageFields } from '../../engine/message.ts';
+import { definePolicyKind, type PolicyKind } from '../../declaration/policy.ts';
+import { defineProtocol, Message, type MessageFields, type Protocol } from '../../engine/message.ts';
 import type { Origin } from '../memory/memory.ts';
 import type { Page } from './page.ts';
 
@@ -48,22 +48,26 @@ export class TranslateDone extends Message {
   }
 }
 
-export const TranslationProtocol = defineProtocol<Translate, TranslateDone>({
+/** The protocol with which a TLB that missed finds the frame of a page. */
+export const TranslationProtocol: Protocol<Translate, TranslateDone> = defineProtocol({
   name: 'translation',
   description: 'Finds the frame of a page, for a TLB that missed.',
 });
 
+/** What a `WalkOrderPolicy` creates. */
 export interface WalkOrder {
   /** The index of the request that a free walker takes. The oldest is first, and the queue is never empty. */
   choose(queue: readonly Translate[]): number;
 }
 
+/** What a `WalkOrderPolicy` is told. */
 export interface WalkOrderSetup {
   /** How many reads a walk would make if it started now, after its hits in the page-walk cache. */
   readonly readsFor: (request: Translate) => number;
 }
 
-export const WalkOrderPolicy = definePolicyKind<WalkOrder, WalkOrderSetup>({
+/** The kind of policy that chooses the page walk that starts next. */
+export const WalkOrderPolicy: PolicyKind<WalkOrder, WalkOrderSetup> = definePolicyKind({
   name: 'walk-order',
   description: 'Chooses the page walk that starts next.',
 });

@@ -4,6 +4,7 @@ import type { ElementArray, ElementType } from '../memory/element-types.ts';
 export type { MemoryAdvice, MemoryKind } from '../../protocol/memory/allocations.ts';
 export type { MemoryLocation } from '../../protocol/kernel/device-work.ts';
 
+/** Where a new buffer lies, and what messages call it. */
 export interface BufferOptions {
   /** For messages about faults. */
   readonly name?: string;
@@ -15,11 +16,13 @@ export interface BufferOptions {
   readonly address?: number;
 }
 
+/** What `allocate` takes beside a buffer's type and length. */
 export interface AllocateOptions<Type extends ElementType> extends BufferOptions {
   /** Writes the first values straight into the zeroed memory. It is set-up, and takes no simulated time. */
   readonly initialize?: (data: ElementArray<Type>) => void;
 }
 
+/** An array in simulated memory, which kernels take as a pointer. */
 export interface DeviceBuffer<Type extends ElementType = ElementType> {
   readonly name: string;
   readonly type: Type;

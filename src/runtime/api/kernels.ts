@@ -1,6 +1,7 @@
 import type { ElementType, TypedArray } from '../memory/element-types.ts';
 import type { DeviceBuffer } from './buffers.ts';
 
+/** A loaded code object, with its kernels and its variables. */
 export interface Module {
   readonly kernels: readonly ModuleKernel[];
   kernel(name: string): ModuleKernel;
@@ -8,6 +9,7 @@ export interface Module {
   symbol<Type extends ElementType>(name: string, type: Type): DeviceBuffer<Type>;
 }
 
+/** A kernel of a loaded module, ready to be launched. */
 export interface ModuleKernel {
   readonly name: string;
   readonly attributes: KernelAttributes;
@@ -18,11 +20,13 @@ export interface ModuleKernel {
   suggestLaunch(dynamicLdsBytes?: number, maxWorkGroupSize?: number): SuggestedLaunch;
 }
 
+/** A launch shape that fills the device. */
 export interface SuggestedLaunch {
   readonly workGroupSize: number;
   readonly workGroups: number;
 }
 
+/** Where one of a kernel's arguments lies. */
 export interface KernelParameter {
   readonly name?: string;
   /** In the kernarg segment. */
@@ -30,6 +34,7 @@ export interface KernelParameter {
   readonly sizeBytes: number;
 }
 
+/** The resources that a kernel needs. */
 export interface KernelAttributes {
   /** Per wavefront, as allocated. */
   readonly vgprs: number;
@@ -56,6 +61,7 @@ export interface KernelOccupancy {
 /** A size in work-items, in one to three dimensions. */
 export type Extent = number | readonly number[];
 
+/** The shape and the arguments of one launch. */
 export interface LaunchOptions {
   /**
    * It must be a multiple of the work-group only if the kernel was compiled for whole work-groups. The default is as

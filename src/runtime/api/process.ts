@@ -42,6 +42,7 @@ export interface HostProcess {
   exit(): Promise<void>;
 }
 
+/** What a program may know of one GPU. */
 export interface DeviceProperties {
   readonly gpu: number;
   /** The config's name. */

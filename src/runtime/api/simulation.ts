@@ -11,6 +11,7 @@ import type { DeviceProperties, HostProcess } from './process.ts';
 
 export type { Bindings, ConfigInput, InstructionTraceOptions, SeriesOptions, TracedMessage, TraceFilter, TraceOptions };
 
+/** `timing` runs the components, and `functional` computes only the results. */
 export type Mode = 'timing' | 'functional';
 
 /** Ways to simulate less of a long application in detail. */
@@ -33,6 +34,7 @@ export interface LongRunOptions {
   readonly restore?: string;
 }
 
+/** What `createSimulation` builds, and what it records of the run. */
 export interface SimulationOptions extends LongRunOptions {
   /** A built-in config's name, a config file, or what such a file would hold. The default is `r9nano`. */
   readonly config?: ConfigInput;
@@ -62,12 +64,14 @@ export interface SimulationOptions extends LongRunOptions {
   readonly onPrint?: (text: string, source: PrintSource) => void;
 }
 
+/** Which process printed some text, and for which channel. */
 export interface PrintSource {
   readonly process: number;
   /** A failed `assert` goes to `stderr`. */
   readonly channel: 'stdout' | 'stderr';
 }
 
+/** How far a running simulation has got. */
 export interface Progress {
   readonly simulatedNs: number;
   readonly instructions: number;
@@ -96,6 +100,7 @@ export interface Simulation {
   close(): void;
 }
 
+/** One application for `runProcesses`. */
 export interface HostProgram<Result = void> {
   readonly name: string;
   run(host: HostProcess): Promise<Result>;

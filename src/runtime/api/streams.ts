@@ -2,8 +2,10 @@ import type { TypedArray } from '../memory/element-types.ts';
 import type { DeviceBuffer, MemoryLocation } from './buffers.ts';
 import type { LaunchOptions, ModuleKernel } from './kernels.ts';
 
+/** Where streams compete for a GPU, the higher priority goes first. */
 export type StreamPriority = 'low' | 'normal' | 'high';
 
+/** The GPU, the priority and the compute units of a new stream. */
 export interface StreamOptions {
   /** The default is the selected GPU. */
   readonly gpu?: number;
@@ -59,6 +61,7 @@ export interface Stream {
   destroy(): void;
 }
 
+/** A point in a stream's work, from `Stream.record`. */
 export interface StreamEvent {
   /** Whether it has happened, by the host clock. */
   query(): Promise<boolean>;

@@ -16,8 +16,11 @@ interface ElementArrays {
   f64: Float64Array;
 }
 
+/** The name of a buffer's type of element, such as `'f32'`. */
 export type ElementType = keyof ElementArrays;
+/** The typed array that holds elements of a type, such as `Float32Array` for `'f32'`. */
 export type ElementArray<Type extends ElementType> = ElementArrays[Type];
+/** Any typed array that a buffer can be copied to or from. */
 export type TypedArray = ElementArrays[ElementType];
 export type ElementTypeOf<Data extends TypedArray> = {
   [Type in Exclude<ElementType, 'f16'>]: Data extends ElementArrays[Type] ? Type : never;
