@@ -44,7 +44,10 @@ export async function dispatch(
     return (await hipFunctions[plainName](new Call(process, thread, words, plainName !== name))) ?? Status.Success;
   } catch (error) {
     const { status, reason } = asHipError(error);
-    if (reason) warn(`${name} returns ${nameOfStatus(Status[status])}: ${reason}`);
+    if (reason)
+      warn(
+        `${/^_Z\d+(hip[A-Za-z]+Kernel)/.exec(name)?.[1] ?? name} returns ${nameOfStatus(Status[status])}: ${reason}`,
+      );
     if (status !== 'NotReady') thread.lastStatus = Status[status];
     return Status[status];
   } finally {

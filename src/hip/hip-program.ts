@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { InputError } from '../base/errors.ts';
 import { makeTemporaryFolder } from '../base/output-file.ts';
+import { guardAgainstOrphans } from '../base/orphan-guard.ts';
 import type { HostProcess, PrintSource } from '../runtime/api.ts';
 import { createPollPacer, type PollPacer } from '../runtime/platform/poll-pacer.ts';
 import { LIBRARY_NAME } from './build-library.ts';
@@ -100,11 +101,15 @@ export class HipProgram {
       GCNSIM_REAL_CLOCK: hostClock === 'real' ? '1' : undefined,
     };
     this.child = spawn(path, args, { env, stdio: 'inherit' });
+    // The library notices that the simulator has gone only once the program has called it.
+    const dismissGuard = guardAgainstOrphans(this.child, folder);
     try {
       const [code, signal] = (await once(this.child, 'exit')) as [ProgramEnd['code'], ProgramEnd['signal']];
       return { code, signal };
     } catch (cause) {
       throw new InputError(`Cannot run ${path}: ${(cause as Error).message}`, { cause });
+    } finally {
+      dismissGuard();
     }
   }
 }
