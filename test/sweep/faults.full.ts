@@ -119,14 +119,19 @@ describe('a sweep in trouble', function () {
       await expectToEnd(pid);
     });
 
-    it('ends at a second Ctrl-C', async () => {
+    it('ends at a second Ctrl-C, and does not wait for its run', async () => {
       const sweep = startStuck('twice');
       const exit = once(sweep, 'exit');
       const run = await pidIn('twice/run.pid');
       sweep.kill('SIGINT');
-      await delay(500);
+      await delay(300);
       sweep.kill('SIGINT');
-      expect((await exit).find(Boolean)).to.be.oneOf([130, 'SIGINT']);
+      // A sweep that sat out its run's grace would write its table, and exit with 130.
+      expect([...(await exit), existsSync(folder.path('twice/out/results.csv'))]).to.deep.equal([
+        null,
+        'SIGINT',
+        false,
+      ]);
       await expectToEnd(run);
     });
 

@@ -1,4 +1,7 @@
+import { hex } from '../../execution/memory/address-space.ts';
+import { describeLdsOverruns } from '../../execution/waves/lds-overruns.ts';
 import { ExitCode } from '../../jobs/process/exit-code.ts';
+import { formatCounted } from '../../observe/format.ts';
 import type { StoredReport } from '../../observe/report/read-report.ts';
 import { timeBasisOf } from '../../observe/report/time-basis.ts';
 import { timingWarningOf } from '../../observe/report/timing-warning.ts';
@@ -11,9 +14,22 @@ export function briefly(text: string): string {
   return line.length > MAX_CAUSE_LENGTH ? `${line.slice(0, MAX_CAUSE_LENGTH)}...` : line;
 }
 
-/** What the run said after its summary, or without one. */
-function lastWords(log: string): string {
-  return log.split(/^(?:Check .*|\d[\d,]* s: .* simulated, .*)\n/m).at(-1)!;
+/** What the run said after its summary, which ends with its LDS overruns, or without one. */
+function lastWords(log: string, report: StoredReport | undefined): string {
+  const words = log.split(/^(?:Check .*|\d[\d,]* s: .* simulated, .*)\n/m).at(-1)!;
+  return words.replace(describeLdsOverruns(report?.ldsOverruns).join('\n'), '');
+}
+
+/** It leaves out the counts, so that the points with the same mistake share one line of the sweep's summary. */
+function ldsWarningOf({ ldsOverruns = [] }: StoredReport): string | undefined {
+  if (ldsOverruns.length === 0) return undefined;
+  const [{ kernel, offset, instruction }, ...others] = ldsOverruns;
+  const more = others.length > 0 ? ` and ${formatCounted(others.length, 'other instruction')}` : '';
+  return `LDS access past the work-group's allocation, in ${kernel} at ${hex(offset)} (${instruction})${more}`;
+}
+
+function describeWarnings(warnings: readonly (string | undefined)[]): string | undefined {
+  return warnings.flatMap((text) => (text ? `WARNING: ${text}.` : [])).join(' ') || undefined;
 }
 
 /** From how a run's process ended, its report and the end of its log. */
@@ -29,13 +45,16 @@ export function judge(
   if (unwritten) return { status: 'write-failed', cause: unwritten };
   if (code === ExitCode.success) {
     if (!report) return { status: 'crashed', cause: 'It ended without a report that can be read.' };
-    const warning = timingWarningOf(report);
-    return { status: 'ok', cause: warning && `WARNING: ${warning}.` };
+    return { status: 'ok', cause: describeWarnings([timingWarningOf(report), ldsWarningOf(report)]) };
   }
   if (report?.processes.some(({ check }) => check === 'failed') && code === ExitCode.wrongResult) {
-    return { status: 'wrong-result', cause: briefly(/FAILED: (.*)/.exec(log)?.[1] ?? 'It failed its check.') };
+    const mismatch = briefly(/FAILED: (.*)/.exec(log)?.[1] ?? 'It failed its check');
+    return {
+      status: 'wrong-result',
+      cause: [mismatch, describeWarnings([ldsWarningOf(report)])].filter(Boolean).join('. '),
+    };
   }
-  const words = briefly(lastWords(log));
+  const words = briefly(lastWords(log, report));
   if (report && !report.partial && !words) return { status: 'failed', cause: `The program exited with ${code}.` };
   if (code === ExitCode.badInput) return { status: 'bad-input', cause: words };
   return { status: code === ExitCode.simulationFailed ? 'fault' : 'crashed', cause: words || `Exit code ${code}.` };
