@@ -37,9 +37,19 @@ function readStream(key: string, source: SourceValue, launches: readonly Workloa
   return [id, { priority, computeUnits }];
 }
 
+export function readWorkloadSource(file: string): SourceValue {
+  return readSource(file, { repetitiveList: 'launches' });
+}
+
+/** The aliases of one launch share it. */
+function readLaunches(list: SourceValue, bufferNames: ReadonlySet<string>): WorkloadLaunch[] {
+  const launches = new Map(Array.from(new Set(list.items()), (item) => [item, readLaunch(item, bufferNames)]));
+  return list.items().map((item) => launches.get(item)!);
+}
+
 /** Reads a YAML or JSON workload file, and the data files that it names. */
 export function readWorkload(file: string): Workload {
-  const root = readSource(file);
+  const root = readWorkloadSource(file);
   if (!root.isMap) root.fail('this is not a workload file, which has the keys codeObject, buffers and launches');
   const keys = new Map(root.entries());
   if (keys.has('workloads')) root.fail('this is a sweep file. Give it to gcnsim sweep');
@@ -53,7 +63,7 @@ export function readWorkload(file: string): Workload {
   );
   const bufferNames = new Set(buffers.map(({ name }) => name));
   const launches = fields.required('launches', '[{ kernel: saxpy, grid: [4096], workgroup: [256] }]', (list) =>
-    list.items().map((launch) => readLaunch(launch, bufferNames)),
+    readLaunches(list, bufferNames),
   );
   const streams = Array.from(root.entries().get('streams')?.entries() ?? [], ([id, stream]) =>
     readStream(id, stream, launches),

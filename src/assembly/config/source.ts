@@ -110,15 +110,21 @@ export function sourceOf(value: unknown, place: string, label: string = '', dept
   return new SourceValue({ entries: new Map(entries) }, place, label);
 }
 
+export interface SourceOptions {
+  /** The label of a list that may be long. Its aliases of one anchor are one value, and count as one. */
+  readonly repetitiveList?: string;
+}
+
 class DocumentReader {
   private values: number = 0;
   private readonly anchors: Map<string, Node> = new Map();
   private readonly aliases: Map<Node, Node | undefined> = new Map();
-  private readonly placeAt: (offset: number) => string;
+  private readonly repeatedItems: Map<Node | undefined, SourceValue> = new Map();
 
-  constructor(placeAt: (offset: number) => string) {
-    this.placeAt = placeAt;
-  }
+  constructor(
+    private readonly placeAt: (offset: number) => string,
+    private readonly repetitiveList: string | undefined,
+  ) {}
 
   read(node: Node | null, label: string, depth: number, keyPlace?: string): SourceValue {
     const place = node?.range ? this.placeAt(node.range[0]) : (keyPlace ?? this.placeAt(0));
@@ -138,10 +144,18 @@ class DocumentReader {
     return new SourceValue(this.contentOf(node, label, depth + 1), place, label, keyPlace);
   }
 
+  private readItem(item: Node, listLabel: string, index: number, depth: number): SourceValue {
+    const read = (): SourceValue => this.read(item, `${listLabel}[${index}]`, depth);
+    if (listLabel !== this.repetitiveList || !isAlias(item)) return read();
+    const anchored = this.anchors.get(item.source);
+    const value = this.repeatedItems.get(anchored) ?? read();
+    this.repeatedItems.set(anchored, value);
+    return value;
+  }
+
   private contentOf(node: Node | null, label: string, depth: number): Content {
     if (isScalar(node)) return { scalar: node.value, text: node.source ?? String(node.value) };
-    if (isSeq<Node>(node))
-      return { items: node.items.map((item, index) => this.read(item, `${label}[${index}]`, depth)) };
+    if (isSeq<Node>(node)) return { items: node.items.map((item, index) => this.readItem(item, label, index, depth)) };
     if (!isMap<Node, Node>(node)) return { scalar: null, text: '' };
     const entries = new Map<string, SourceValue>();
     const written = new Set<string>();
@@ -180,7 +194,11 @@ function explain({ code, message, pos: [offset] }: Document['errors'][number], t
 }
 
 /** YAML or JSON. Without `lines`, as for the value of an option, every place is just `name`. */
-export function parseSource(text: string, name: string, { label = '', lines = true } = {}): SourceValue {
+export function parseSource(
+  text: string,
+  name: string,
+  { label = '', lines = true, repetitiveList }: SourceOptions & { label?: string; lines?: boolean } = {},
+): SourceValue {
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): string => {
     const { line, col } = lineCounter.linePos(offset);
@@ -189,10 +207,10 @@ export function parseSource(text: string, name: string, { label = '', lines = tr
   const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) throw new InputError(`${placeAt(problem.pos[0])}  ${explain(problem, text)}`);
-  return new DocumentReader(placeAt).read(document.contents, label, 0);
+  return new DocumentReader(placeAt, repetitiveList).read(document.contents, label, 0);
 }
 
-export function readSource(path: string): SourceValue {
+export function readSource(path: string, options?: SourceOptions): SourceValue {
   let text: string;
   try {
     text = new TextDecoder('utf-8', { fatal: true }).decode(readRegularFile(path, MAX_FILE_BYTES));
@@ -202,5 +220,5 @@ export function readSource(path: string): SourceValue {
     throw new InputError(`Cannot read ${path}: ${reason}`);
   }
   // YAML ends a line at a lone carriage return too, and the library does not.
-  return parseSource(text.replace(/\r(?!\n)/g, '\n'), path);
+  return parseSource(text.replace(/\r(?!\n)/g, '\n'), path, options);
 }

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { readSource, type SourceValue } from '../../assembly/config/source.ts';
+import type { SourceValue } from '../../assembly/config/source.ts';
 import { InputError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package-root.ts';
 import { OutOfMemoryError } from '../../execution/memory/address-space.ts';
@@ -11,7 +11,7 @@ import type { TargetName } from '../../isa/target.ts';
 import type { ConfigInput } from '../../runtime/api.ts';
 import { compile } from '../../toolchain/compile.ts';
 import { runProgram } from '../../toolchain/programs.ts';
-import { readWorkload } from '../../workload/read-workload.ts';
+import { readWorkload, readWorkloadSource } from '../../workload/read-workload.ts';
 import type { SweepFolder, Task } from '../sweep-folder.ts';
 import { createJob } from './application-jobs.ts';
 import { fingerprint, fingerprintFile, isFile } from './fingerprints.ts';
@@ -39,7 +39,9 @@ async function fingerprintFiles(files: readonly string[]): Promise<Task['inputs'
 /** Every file that a value in the workload file names, apart from those that it saves. */
 function filesNamedIn(source: SourceValue, folder: string): string[] {
   if (source.isMap)
-    return [...source.entries()].flatMap(([key, value]) => (key === 'save' ? [] : filesNamedIn(value, folder)));
+    return [...source.entries()].flatMap(([key, value]) =>
+      key === 'save' && !value.isMap ? [] : filesNamedIn(value, folder),
+    );
   const path = !source.isList && typeof source.value === 'string' && resolve(folder, source.text.replaceAll('\\', '/'));
   return path && isFile(path) ? [path] : [];
 }
@@ -98,7 +100,10 @@ export async function prepareApplication(given: Application, preparation: Prepar
     };
   }
   const { code } = readWorkload(given.file);
-  const inputs = await fingerprintFiles([given.file, ...filesNamedIn(readSource(given.file), dirname(given.file))]);
+  const inputs = await fingerprintFiles([
+    given.file,
+    ...filesNamedIn(readWorkloadSource(given.file), dirname(given.file)),
+  ]);
   // Compiled once, so that headers count as inputs and a cluster's nodes need no compiler.
   const compiled =
     code.compilerFlags && (await compile({ source: code.file, target, flags: code.compilerFlags })).bytes;
