@@ -52,13 +52,15 @@ export async function runJobs(
   abortOnSignals(stop);
   if (configFiles.plugins.length > 0) await watchPlugins();
 
-  // An output that fails costs no other.
-  const outputErrors: unknown[] = [];
-  const onOutputError = (error: unknown): void => void outputErrors.push(error);
+  // An output that fails costs no other, and nor does a run alone.
+  const lateErrors: unknown[] = [];
+  const onOutputError = (error: unknown): void => void lateErrors.push(error);
   const shared = await simulate(jobs, { ...settings, ...longRun, ...observers, onOutputError }, stop);
   const wantsSlowdowns = options.slowdown && !shared.report.partial;
   // A lone job has just had the machine to itself.
-  const alone = !wantsSlowdowns ? [] : jobs.length === 1 ? [shared] : await runEachAlone(jobs, settings, stop);
+  const timeAlone = async (): Promise<FinishedRun<CheckResult>[]> =>
+    jobs.length === 1 ? [shared] : runEachAlone(jobs, settings, stop);
+  const alone = wantsSlowdowns ? await timeAlone().catch((error: unknown) => (lateErrors.push(error), [])) : [];
   const aloneReports = alone.map(({ report, outcomes: [{ status }] }) => ({
     ...report,
     partial: report.partial || status === 'rejected',
@@ -80,7 +82,7 @@ export async function runJobs(
   const exitCodes = [
     reportOutcomes([...shared.outcomes, ...aloneFailures]),
     report.hazards?.length ? reportFailure(new SimulationError(formatHazards(report.hazards))) : ExitCode.success,
-    ...outputErrors.map(reportFailure),
+    ...lateErrors.map(reportFailure),
   ];
   return Math.max(...exitCodes) as ExitCode;
 }

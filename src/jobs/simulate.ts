@@ -11,8 +11,9 @@ export interface FinishedRun<Result> {
 }
 
 /**
- * Runs programs side by side in a fresh simulation, under a progress line. Bad input in one stops them all and is
- * thrown, since nobody wants to wait for the rest of that run.
+ * Runs programs side by side in a fresh simulation, under a progress line. Bad input in one stops them all, since
+ * nobody wants to wait for the rest of that run. It is thrown if no instruction has run, and is otherwise the outcome
+ * of those that it stopped, beside a partial report.
  */
 export async function simulate<Result>(
   programs: readonly (HostProgram<Result> & Pick<SimulationOptions, 'onPrint'>)[],
@@ -42,6 +43,12 @@ export async function simulate<Result>(
   const outcomes = await simulation.runProcesses(programs.map(watch));
   progressLine.erase();
   simulation.close();
-  if (stop.signal.reason instanceof InputError) throw stop.signal.reason;
-  return { outcomes, report: simulation.report() };
+  const report = simulation.report();
+  const { reason } = stop.signal;
+  if (!(reason instanceof InputError)) return { outcomes, report };
+  if (report.instructions === 0) throw reason;
+  // Each program that was stopped has put its own place before the message.
+  const blame = (outcome: PromiseSettledResult<Result>): PromiseSettledResult<Result> =>
+    outcome.status === 'rejected' && outcome.reason instanceof InputError ? { ...outcome, reason } : outcome;
+  return { outcomes: outcomes.map(blame), report };
 }

@@ -72,6 +72,10 @@ export class InstructionTrace implements InstructionObserver {
       this.write(`${hex(offset)} ${disassemble(launch.target, decoded)}\n${changes(vgprsWritten)}`);
   }
 
+  discard(): void {
+    this.output.discard();
+  }
+
   close(): void {
     const { launch, workGroup, wave } = this.wanted;
     if (!this.found) this.write(`# Launch ${launch} never started wave ${wave} of work-group ${workGroup}.\n`);

@@ -64,6 +64,7 @@ export async function openSimulation(options: SimulationOptions, hostApi: object
   try {
     simulation.setMode(mode);
   } catch (error) {
+    for (const output of [observers.waveTrace, observers.series, ...traces]) output?.discard();
     simulation.close();
     throw error;
   }
@@ -155,7 +156,8 @@ class RuntimeSimulation implements Simulation {
 
   close(): void {
     if (this.#closure) return;
-    const { loop, processes, progress } = this.#platform;
+    const { loop, machine, processes, progress } = this.#platform;
+    const neverBegan = loop.failure?.error instanceof InputError && machine.instructions === 0;
     this.#closure = new InputError('The simulation has been closed. Create another.');
     this.#signal?.removeEventListener('abort', this.#abort);
     loop.fail(this.#closure);
@@ -166,7 +168,8 @@ class RuntimeSimulation implements Simulation {
     const failures = [];
     for (const output of [waveTrace, series, ...this.#traces]) {
       try {
-        output?.close();
+        if (neverBegan) output?.discard();
+        else output?.close();
       } catch (error) {
         failures.push(error);
       }

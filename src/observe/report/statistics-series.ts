@@ -68,6 +68,10 @@ export class StatisticsSeries {
     this.restart();
   }
 
+  discard(): void {
+    this.output.discard();
+  }
+
   close(): void {
     this.writeRow();
     this.output.close();

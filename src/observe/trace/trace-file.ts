@@ -88,6 +88,10 @@ export class TraceFile {
     }
   }
 
+  discard(): void {
+    this.output.discard();
+  }
+
   close(): void {
     try {
       if (!this.isOpen || this.output.hasFailed) return;

@@ -79,6 +79,15 @@ export class TraceOutput implements TraceSink {
     this.release();
   }
 
+  /** Leaves the old file as it was, for a run that never began. */
+  discard(): void {
+    this.hasFailed = true;
+    if (this.descriptor === undefined) return;
+    if (this.aside === undefined) rmSync(this.target, { force: true });
+    else renameSync(this.aside, this.target);
+    this.release();
+  }
+
   private open(): number {
     const old = oldFileAt(this.file);
     this.target = targetOf(this.file);
