@@ -1,4 +1,4 @@
-// Draws docs/private-segment.svg: `npm run chart:private-segment`.
+// Draws docs/model/private-segment.svg: `npm run chart:private-segment`.
 import { writeFileSync } from 'node:fs';
 import { parse, View } from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
@@ -115,4 +115,4 @@ for (const study of studies) {
     bars.push(...(await measure(study, variant, settings)));
 }
 const view = new View(parse(compile(chartOf(bars)).spec), { renderer: 'none' });
-writeFileSync(new URL('../private-segment.svg', import.meta.url), await view.toSVG());
+writeFileSync(new URL('../model/private-segment.svg', import.meta.url), await view.toSVG());

@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../../../src/base/package-root.ts';
 import { decode } from '../../../../src/isa/decode.ts';
-import { refusedClasses } from '../../../../src/isa/opcodes/opcode.ts';
-import { opcodesOf } from '../../../../src/isa/opcodes/tables.ts';
 import { targets, type Target } from '../../../../src/isa/target.ts';
 import { mnemonicsIn, readWithLlvm } from '../../../isa/llvm/llvm-mc.ts';
 import { sweep } from '../../../isa/llvm/samples.ts';
@@ -45,22 +43,13 @@ function markdownTable(rows: readonly (string | number)[][]) {
   return [texts[0], rule, ...texts.slice(1)].map((row) => `| ${padded(row).join(' | ')} |`).join('\n');
 }
 
-function section({ target, known, decoded, executed, tested }: Coverage) {
-  const opcodes = opcodesOf(target);
-  const columns = [known, decoded, executed, tested];
-  const groups = [...new Set(opcodes.map(({ encoding }) => encoding)), ...refusedClasses];
-  const rows = groups.flatMap((group) => {
-    const members = opcodes.filter(({ encoding, refused }) => (refused ?? encoding) === group);
-    if (members.length === 0) return [];
-    const counts = columns.map((column) => members.filter(({ mnemonic }) => column.has(mnemonic)).length);
-    return [[members[0].refused ? `Refused: ${group}` : group, ...counts]];
-  });
-  const heading = ['Encoding', 'LLVM knows', 'Decode', 'Execute', 'Tested'];
-  return `### ${target.name}\n\n${markdownTable([heading, ...rows, ['All', ...columns.map(({ size }) => size)]])}\n`;
-}
-
-/** The page as it is on disk, with its tables made afresh. They run from the first target's heading to the end. */
+/** The page as it is on disk, with its last table made afresh. */
 export function currentPage(coverages: readonly Coverage[]) {
-  const [prose] = readFileSync(PAGE, 'utf8').split(`### ${coverages[0].target.name}\n`);
-  return prose + coverages.map(section).join('\n');
+  const heading = ['Target', 'LLVM knows', 'Decoded', 'Executed', 'Tested'];
+  const rows = coverages.map(({ target, known, decoded, executed, tested }) => [
+    target.name,
+    ...[known, decoded, executed, tested].map(({ size }) => size),
+  ]);
+  const [prose] = readFileSync(PAGE, 'utf8').split(`| ${heading[0]} | ${heading[1]} |`);
+  return `${prose}${markdownTable([heading, ...rows])}\n`;
 }
