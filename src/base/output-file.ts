@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   existsSync,
@@ -18,7 +17,6 @@ import {
   type Stats,
   writeSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { InputError, OutputError } from './errors.ts';
 
@@ -82,11 +80,11 @@ export function checkWritable(file: string, what: string): void {
 /** A private folder for intermediate files. The caller removes it. */
 export function makeTemporaryFolder(): string {
   try {
-    return mkdtempSync(join(tmpdir(), 'gcnsim-'));
+    return mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'gcnsim-'));
   } catch (cause) {
     const reason = (cause as Error).message.split(',')[0];
     throw new InputError(
-      `${tmpdir()}: cannot write temporary files (${reason}). Set TMPDIR to a folder that exists and is writable.`,
+      `${process.getBuiltinModule('node:os').tmpdir()}: cannot write temporary files (${reason}). Set TMPDIR to a folder that exists and is writable.`,
       { cause },
     );
   }
@@ -154,7 +152,7 @@ function orFail<Result>(file: string, what: string, action: () => Result): Resul
 export function writeAtomicallySync(file: string, what: string, contents: Contents): void {
   const attempt = <Result>(action: () => Result): Result => orFail(file, what, action);
   const [old, target] = attempt(() => [oldFileAt(file), targetOf(file)] as const);
-  const draft = join(dirname(target), `.gcnsim-${randomUUID()}`);
+  const draft = join(dirname(target), `.gcnsim-${crypto.randomUUID()}`);
   const descriptor = attempt(() => createLike(draft, old));
   const discard = (): void => rmSync(draft, { force: true });
   process.on('exit', discard);

@@ -1,6 +1,6 @@
 import { Container } from 'inversify';
 import { Engine } from '../../engine/engine.ts';
-import type { ResolvedConfig } from '../config/resolved-config.ts';
+import type { ResolvedComponent, ResolvedConfig } from '../config/resolved-config.ts';
 import { Contexts } from './contexts.ts';
 import { Factories, type ComponentFactory, type PolicyFactory } from './factories.ts';
 import { Injector, type Provider } from './injector.ts';
@@ -10,7 +10,12 @@ import { StatisticsBook } from './statistics-book.ts';
  * Binds each key of a config, such as `l1v` or `l1v.replacement`, to a factory of what the config chose for it. All
  * instances of a component share one factory, since a container for each would take longer than a short run.
  */
-export function containerFor(config: ResolvedConfig, engine: Engine, providers: readonly Provider[]): Container {
+export function containerFor(
+  config: ResolvedConfig,
+  engine: Engine,
+  providers: readonly Provider[],
+  entries: Iterable<ResolvedComponent> = config.components.values(),
+): Container {
   const container = new Container({ defaultScope: 'Singleton' });
   container.bind(Contexts).toConstantValue(new Contexts(config, engine));
   container.bind(StatisticsBook).toConstantValue(new StatisticsBook((name) => config.hierarchy.instancesOf(name)));
@@ -24,7 +29,7 @@ export function containerFor(config: ResolvedConfig, engine: Engine, providers: 
         new Factories(config.registry, contexts, statistics, injector),
       [Contexts, StatisticsBook, Injector],
     );
-  for (const entry of config.components.values()) {
+  for (const entry of entries) {
     const slots = Object.keys(entry.policies);
     for (const slot of slots) {
       container
@@ -60,5 +65,6 @@ export function createPolicy<Behaviour>(
   slot: string,
   providers: readonly Provider[] = [],
 ): Behaviour | undefined {
-  return policyOf(containerFor(config, new Engine(), providers), config, component, slot);
+  const entry = config.components.get(component);
+  return entry && policyOf(containerFor(config, new Engine(), providers, [entry]), config, component, slot);
 }

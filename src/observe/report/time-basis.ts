@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { formatCount } from '../format.ts';
 import type { MeasurementReport } from './report.ts';
 import { totalNs, wholeLaunches, type LaunchEntry } from './whole-launches.ts';
@@ -83,7 +82,9 @@ export function timeBasisOf(run: TimedRun): TimeBasis {
     ns: measurement?.timedNs ?? (fastForwarded ? launchesNs : simulatedNs),
     description: applying.map(([, text]) => text).join(', and ') || 'timed in full',
     ...(measurement && { window: { status, warmupInstructions, instructions, requested } }),
-    ...((fastForwarded || estimated) && { timedLaunches: createHash('sha256').update(ranges.join()).digest('hex') }),
+    ...((fastForwarded || estimated) && {
+      timedLaunches: process.getBuiltinModule('node:crypto').createHash('sha256').update(ranges.join()).digest('hex'),
+    }),
     ...(fastForwarded && { fastForwarded }),
     ...(estimated && { sampling: { every: run.sampleEvery } }),
     ...(restoredAtLaunch !== undefined && { restoredAtLaunch }),
