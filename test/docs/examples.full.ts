@@ -1,6 +1,6 @@
 // Follows each page from top to bottom in a folder of its own. A block of code that no rule here runs is a failure.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
@@ -15,7 +15,7 @@ import { blocksOf, pages, textOf } from './pages.ts';
 /** Their own tests, or .ci/run, do what these do. */
 const RUN_ELSEWHERE = /^(npm (ci|pack|install)|apt |micromamba |export GCNSIM_DEVICE_LIBS)|# MGPUSim$/;
 /** These take nothing for granted. */
-const STARTS_EMPTY = /\/(replacement-policy|component|flow-test|first-study)\.md$/;
+const STARTS_EMPTY = /\/(component|flow-test|first-study)\.md$/;
 const SMALL_RUN = 'gcnsim run private-array --param length=256';
 const POLICY_KEYS = {
   SharingPolicy: 'dispatcher.sharing',
@@ -30,7 +30,7 @@ const GIVEN = {
   'saxpy.cl': () => fileIn('reference/workloads', 'saxpy.cl'),
   'saxpy.yaml': () => fileIn('reference/workloads', 'saxpy.yaml'),
   'mine.yaml': () => fileIn('reference/workloads', 'saxpy.yaml'),
-  'bimodal.ts': () => fileIn('guides/replacement-policy', 'bimodal.ts'),
+  'bimodal.ts': () => fileIn('start/first-study', 'bimodal.ts'),
   'saxpy.hip': () => textOf('test/packaging/answer.hip'),
   'app.hip': () => textOf('test/packaging/answer.hip'),
 };
@@ -117,7 +117,7 @@ const myCache = 'cache';`;
 
   follow({ language, file, body }) {
     // Forty timed runs would take a minute.
-    if (file) this.write(file, body.includes('\nworkloads:') ? `${body}flags: --mode functional` : body);
+    if (file) this.write(file, body.includes('\nvary:') ? `${body}flags: --mode functional` : body);
     else if (language === 'sh') this.commands(body);
     else if (language === 'yaml') this.yaml(body);
     else if (language === 'ts' && body.includes('export default')) this.plugin(body);
@@ -125,6 +125,19 @@ const myCache = 'cache';`;
     else if (body.startsWith('$ ')) this.transcript(body);
     else expect(language, body).to.be.oneOf(['', 'text']);
   }
+}
+
+/** The page says which workload gains and which loses, and where to look. */
+function expectTheStudysFinding(results: string) {
+  const [header, ...rows] = readFileSync(join(results, 'results.csv'), 'utf8')
+    .split('\n')
+    .map((line) => line.split(','));
+  const speedUpOf = (workload: string) =>
+    Number(rows.find(([name, variant]) => name === workload && variant === 'bimodal')![header.indexOf('speedUp')]);
+  expect(speedUpOf('pagerank')).to.be.above(1);
+  expect(speedUpOf('fast-walsh')).to.be.within(0.5, 0.999);
+  expect(header).to.include('l2.hitRate');
+  expect(readFileSync(join(results, 'results.html'), 'utf8')).to.contain('<svg');
 }
 
 describe('the examples', function () {
@@ -151,12 +164,14 @@ describe('the examples', function () {
         for (const [name, contents] of Object.entries(GIVEN)) reader.write(name, contents());
       }
       for (const block of blocks) reader.follow(block);
+      if (page.endsWith('/first-study.md')) expectTheStudysFinding(path('results'));
     });
   }
 
   it('that are whole TypeScript files have correct types', () => {
     for (const page of pages) {
       const files = blocksOf(page).filter(({ language, body }) => language === 'ts' && body.startsWith('import '));
+      if (page.endsWith('/replacement-policy.md')) folder.write(`typed/${page}/bimodal.ts`, GIVEN['bimodal.ts']());
       files.forEach(({ file, body }, index) => folder.write(`typed/${page}/${file ?? `${index}.ts`}`, body));
     }
     const compilerOptions = { noEmit: true, rootDir: '/', types: ['node', 'mocha'] };

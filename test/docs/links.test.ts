@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { expect } from 'chai';
 import { packagePath } from '../../src/base/package-root.ts';
 import { FENCED, pages, textOf } from './pages.ts';
@@ -27,7 +27,8 @@ describe('the manual', () => {
     expect(broken).to.deep.equal([]);
   });
 
-  it('is listed whole in the README', () => {
-    expect(pages.slice(1).filter((page) => !textOf('README.md').includes(`](${page})`))).to.deep.equal([]);
+  it('is listed whole in its index', () => {
+    const listed = (page) => textOf('docs/README.md').includes(`](${relative('docs', page)})`);
+    expect(pages.filter((page) => !page.endsWith('README.md') && !listed(page))).to.deep.equal([]);
   });
 });
