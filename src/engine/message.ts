@@ -1,3 +1,4 @@
+/** One value that a trace shows. */
 export type FieldValue = number | string | boolean | readonly number[];
 /** What a trace shows of a message. */
 export type MessageFields = Readonly<Record<string, FieldValue | undefined>>;
@@ -14,6 +15,7 @@ export abstract class Message {
   /** @internal Of a request. */
   declare isAnswered: boolean;
 
+  /** `cause` is the message that leads to this one. */
   constructor(cause?: Message) {
     this.id = 0;
     this.causeId = cause === undefined ? 0 : cause.id;
@@ -32,7 +34,9 @@ export abstract class Message {
 
 /** The messages that two ports may exchange: requests one way, replies the other. */
 export interface Protocol<Request extends Message = Message, Reply extends Message = Message> {
+  /** Two ports can be connected if their protocols have the same name. */
   readonly name: string;
+  /** One sentence, for `gcnsim components`. */
   readonly description: string;
   /** The types of request that get no reply. */
   readonly unanswered?: readonly string[];
@@ -40,6 +44,7 @@ export interface Protocol<Request extends Message = Message, Reply extends Messa
   readonly messages?: { readonly request: Request; readonly reply: Reply };
 }
 
+/** Declares a protocol, for `requester` and `responder`. */
 export function defineProtocol<Request extends Message, Reply extends Message>(
   protocol: Omit<Protocol, 'messages'>,
 ): Protocol<Request, Reply> {

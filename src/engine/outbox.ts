@@ -37,6 +37,7 @@ export class Outbox<Out extends Message, In extends Message = Message> {
     this.length++;
   }
 
+  /** Like `send`, over the connection on which `request` arrived. */
   reply(request: In, reply: Out, delayCycles: number = 1): void {
     this.send(reply, delayCycles, this.only ?? (request.arrivesOn as Connection<Out>));
   }

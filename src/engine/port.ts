@@ -6,29 +6,49 @@ import type { Message, Protocol } from './message.ts';
 import { Timer, type Actor } from './timer.ts';
 
 /** A component, as the owner of ports. */
-export interface PortOwner extends Actor {
+export interface PortOwner {
   /** Shared by all of its instances, such as `l1v`. */
   readonly name: string;
   /** Which of those instances it is. */
   readonly index: number;
-  /** @internal Creates the component, if that was put off until a message reaches it. */
+  /** Unique, such as `gpu0.l1v[3]`. */
+  readonly path: string;
+  /** The clock by which it sends and receives. */
+  readonly clock: Clock;
+}
+
+/** @internal What a component's ports need of it, and keep to themselves. */
+export interface PortHost extends Actor {
+  readonly owner: PortOwner;
+  /** Creates the component, if that was put off until a message reaches it. */
   readonly awaken?: () => void;
 }
 
+/** Lets a connection, and nothing outside this file, read a port's private field. */
+let hostOf: (port: Port) => PortHost;
+
+/** A requester sends requests and gets replies, and a responder does the reverse. */
 export type PortRole = 'requester' | 'responder';
 /** A notice goes either way, and neither gets a reply nor is one. */
 export type MessageRole = 'request' | 'reply' | 'notice';
 
 /** One message on its way, as a tap sees it when it is sent. */
 export interface Transfer {
+  /** What is sent. */
   readonly message: Message;
+  /** Whether it is a request, a reply or neither. */
   readonly role: MessageRole;
+  /** The sender's port. */
   readonly from: Port;
+  /** The receiver's port. */
   readonly to: Port;
+  /** When it was sent. */
   readonly sentPs: number;
+  /** When the receiver will get it. */
   readonly arrivalPs: number;
 }
 
+/** What a config can say about a connection. */
 export interface ConnectionOptions {
   /** Added to each message's delay, in both directions. */
   readonly latencyPs?: number;
@@ -46,7 +66,7 @@ export class Connection<Out extends Message = Message> {
   /** At a requester's end, how many of its requests have no reply yet. */
   unanswered: number;
   private far: Connection;
-  private readonly engine: Engine;
+  readonly #engine: Engine;
   private readonly clock: Clock;
   /** Both ends share a clock, and the connection adds no latency. */
   private readonly isDirect: boolean;
@@ -67,17 +87,18 @@ export class Connection<Out extends Message = Message> {
 
   /** V8 lays fields out as they are assigned, so those that every message needs come first. */
   private constructor(port: Port, peer: Port, latencyPs: number) {
+    const host = hostOf(port);
     this.freeSlots = this.unanswered = 0;
     this.far = this;
-    this.engine = port.owner.engine;
-    this.clock = port.owner.clock;
-    this.isDirect = peer.owner.clock === this.clock && latencyPs === 0;
+    this.#engine = host.engine;
+    this.clock = host.clock;
+    this.isDirect = hostOf(peer).clock === this.clock && latencyPs === 0;
     this.isRequester = port.role === 'requester';
     this.noticeTypes = port.protocol.unanswered;
     this.deliver = this.tap = undefined;
     this.index = (port.connections as Connection[]).push(this) - 1;
     this.held = 0;
-    this.owner = port.owner.label ?? port.owner.path;
+    this.owner = host.label ?? host.path;
     this.port = port;
     this.latencyPs = latencyPs;
     this.wake = undefined;
@@ -99,13 +120,15 @@ export class Connection<Out extends Message = Message> {
     return this.far.port;
   }
 
+  /** Whether the other end has room for a message. */
   get canSend(): boolean {
     return this.freeSlots > 0;
   }
 
   /** It arrives after `delayCycles` of the sender's clock, on an edge of the receiver's. Ties keep their order. */
   send(message: Out, delayCycles: number = 1): void {
-    const { engine, clock, far } = this;
+    const engine = this.#engine;
+    const { clock, far } = this;
     if (this.freeSlots <= 0 || message.id !== 0) throw this.refusal(message);
     let arrivalPs = clock.timeOf(clock.cycle + Math.ceil(delayCycles));
     if (!this.isDirect) arrivalPs = far.clock.timeOf(far.clock.cycleAt(arrivalPs + this.latencyPs));
@@ -126,6 +149,7 @@ export class Connection<Out extends Message = Message> {
     this.far.freeSlots--;
   }
 
+  /** Gives back one slot that `hold` kept. */
   release(): void {
     if (this.held === 0) throw new Error(`${this.port.path} released a message that it does not hold`);
     this.held--;
@@ -134,8 +158,8 @@ export class Connection<Out extends Message = Message> {
 
   /** @internal */
   fire(message: unknown): void {
-    this.engine.pending--;
-    if (this.deliver === undefined) this.port.owner.awaken?.();
+    this.#engine.pending--;
+    if (this.deliver === undefined) hostOf(this.port).awaken?.();
     if (this.deliver === undefined) {
       throw new Error(
         `a ${(message as Message).type} reached ${this.port.path}, but nothing subscribes to its messages`,
@@ -150,7 +174,7 @@ export class Connection<Out extends Message = Message> {
     if (++this.freeSlots !== 1) return;
     const space = this.port.spaceFeed;
     if (!space?.observed) return;
-    this.wake ??= new Timer(this.port.owner, () => {
+    this.wake ??= new Timer(hostOf(this.port), () => {
       if (this.freeSlots > 0) space.emit(this);
     });
     this.wake.after(0);
@@ -189,11 +213,15 @@ export class Connection<Out extends Message = Message> {
 
 /** Where a component sends `Out` and receives `In`. */
 export class Port<Out extends Message = Message, In extends Message = Message> {
+  /** The component that it belongs to. */
   readonly owner: PortOwner;
+  /** As the component declares it, such as `lower`. */
   readonly name: string;
   /** Such as `gpu0.l1v[3].lower`. */
   readonly path: string;
+  /** The messages that it carries. */
   readonly protocol: Protocol;
+  /** Whether it sends the requests or the replies. */
   readonly role: PortRole;
   /** The slots that each connection has for messages to this port. */
   readonly capacity: number;
@@ -205,17 +233,24 @@ export class Port<Out extends Message = Message, In extends Message = Message> {
   spaceFeed: Feed<Connection> | undefined = undefined;
   /** @internal */
   sentFeed: Feed<Transfer> | undefined = undefined;
+  readonly #host: PortHost;
+
+  static {
+    hostOf = (port): PortHost => port.#host;
+  }
 
   /** @internal */
-  constructor(owner: PortOwner, name: string, protocol: Protocol, role: PortRole, capacity: number) {
-    this.owner = owner;
+  constructor(host: PortHost, name: string, protocol: Protocol, role: PortRole, capacity: number) {
+    this.#host = host;
+    this.owner = host.owner;
     this.name = name;
-    this.path = `${owner.path}.${name}`;
+    this.path = `${host.path}.${name}`;
     this.protocol = protocol;
     this.role = role;
     this.capacity = capacity;
   }
 
+  /** What arrives, over any connection. */
   get messages(): Observable<In> {
     return (this.messageFeed ??= new Feed(() => this.noteSubscribers())) as Observable<Message> as Observable<In>;
   }
@@ -243,10 +278,12 @@ export class Port<Out extends Message = Message, In extends Message = Message> {
     return this.connections[0];
   }
 
+  /** Whether the only connection has room for a message. */
   get canSend(): boolean {
     return this.connection.freeSlots > 0;
   }
 
+  /** Sends over the only connection, which must have room. */
   send(message: Out, delayCycles: number = 1): void {
     this.connection.send(message, delayCycles);
   }
@@ -266,6 +303,7 @@ export class Port<Out extends Message = Message, In extends Message = Message> {
     this.connectionOf(message).hold();
   }
 
+  /** Gives back the slot that `hold` kept for a message. */
   release(message: In): void {
     this.connectionOf(message).release();
   }

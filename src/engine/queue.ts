@@ -1,9 +1,11 @@
 /** A first-in, first-out ring that grows as needed. */
 export class Queue<Item> {
+  /** How many items it holds. */
   length: number = 0;
   private items: (Item | undefined)[] = [undefined, undefined, undefined, undefined];
   private head: number = 0;
 
+  /** The oldest item, or undefined if it is empty. */
   get first(): Item | undefined {
     return this.items[this.head];
   }
@@ -13,6 +15,7 @@ export class Queue<Item> {
     return index < this.length ? this.items[(this.head + index) & (this.items.length - 1)] : undefined;
   }
 
+  /** Adds an item as the newest. */
   push(item: Item): void {
     if (this.length === this.items.length) {
       this.items = Array.from({ length: 2 * this.length }, (_, index) => this.at(index));
@@ -21,6 +24,7 @@ export class Queue<Item> {
     this.items[(this.head + this.length++) & (this.items.length - 1)] = item;
   }
 
+  /** Removes the oldest item and returns it. */
   shift(): Item | undefined {
     if (this.length === 0) return undefined;
     const item = this.items[this.head];

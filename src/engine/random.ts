@@ -6,6 +6,7 @@ export class Random {
   /** Made on first use: every component and policy has a generator, and few draw from it. */
   private state: Int32Array | undefined = undefined;
 
+  /** @internal */
   constructor(
     private readonly seed: number,
     private readonly name: string,

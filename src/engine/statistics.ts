@@ -1,7 +1,9 @@
 /** Adds up over instances. */
 export class Counter {
+  /** The sum so far. */
   value: number = 0;
 
+  /** Counts `amount`, or one. */
   add(amount: number = 1): void {
     this.value += amount;
   }
@@ -12,6 +14,7 @@ export class KernelCounter extends Counter {
   /** @internal Its place in every owner's tally. */
   slot: number = 0;
 
+  /** Counts as `add` does, and credits the amount to `owner`, such as `origin.launch`, if there is one. */
   addFor(owner: { readonly tally?: number[] } | undefined, amount: number = 1): void {
     this.value += amount;
     if (owner?.tally !== undefined) owner.tally[this.slot] += amount;
@@ -20,8 +23,10 @@ export class KernelCounter extends Counter {
 
 /** The highest value seen by any instance. */
 export class Peak {
+  /** The highest so far. */
   value: number = 0;
 
+  /** Keeps a value if it is the highest so far. */
   record(value: number): void {
     if (value > this.value) this.value = value;
   }
@@ -29,13 +34,17 @@ export class Peak {
 
 /** The sum of the numerators over the sum of the denominators, or 0 while there are none. */
 export class Ratio {
+  /** The sum of the numerators. */
   numerator: number = 0;
+  /** The sum of the denominators. */
   denominator: number = 0;
 
+  /** The quotient of the two sums. */
   get value(): number {
     return this.denominator === 0 ? 0 : this.numerator / this.denominator;
   }
 
+  /** Adds to both sums. With one argument, the ratio is the mean of the values. */
   add(numerator: number, denominator: number = 1): void {
     this.numerator += numerator;
     this.denominator += denominator;
@@ -47,14 +56,19 @@ const EMPTY_BUCKETS = Array.from({ length: LAST_BUCKET + 1 }, () => 0);
 
 /** Bucket 0 counts values below 1, and bucket n those from 2^(n-1) up to 2^n. The last also takes all above. */
 export class Histogram {
+  /** How many values were recorded. */
   count: number = 0;
+  /** The sum of those values. */
   sum: number = 0;
+  /** How many of them fell in each bucket. */
   readonly buckets: number[] = EMPTY_BUCKETS.slice();
 
+  /** 0 while there are no values. */
   get mean(): number {
     return this.count === 0 ? 0 : this.sum / this.count;
   }
 
+  /** Adds one value. */
   record(value: number): void {
     this.count++;
     this.sum += value;

@@ -1,7 +1,7 @@
 import type { Clock } from './clock.ts';
 import type { Engine } from './engine.ts';
 
-/** Whoever timers and ports belong to. */
+/** Whoever timers and ports belong to. It is never handed to a component, since it leads to the engine. */
 export interface Actor {
   readonly engine: Engine;
   readonly clock: Clock;
@@ -11,6 +11,7 @@ export interface Actor {
   readonly label?: string;
 }
 
+/** The second argument of `context.timer`. */
 export interface TimerOptions {
   /** It fires only while other work is pending, so a periodic one neither prolongs a run nor hides a deadlock. */
   readonly background?: boolean;
@@ -22,7 +23,7 @@ export class Timer {
   readonly owner: string;
   /** Infinity while it is not set. */
   duePs: number = Infinity;
-  private readonly engine: Engine;
+  readonly #engine: Engine;
   private readonly clock: Clock;
   private readonly callback: () => void;
   private readonly weight: number;
@@ -30,12 +31,13 @@ export class Timer {
   /** @internal */
   constructor(actor: Actor, callback: () => void, options: TimerOptions = {}) {
     this.owner = actor.label ?? actor.path;
-    this.engine = actor.engine;
+    this.#engine = actor.engine;
     this.clock = actor.clock;
     this.callback = callback;
     this.weight = options.background ? 0 : 1;
   }
 
+  /** Whether it has a due time. */
   get isSet(): boolean {
     return this.duePs !== Infinity;
   }
@@ -45,6 +47,7 @@ export class Timer {
     this.atPs(this.clock.timeOf(Math.ceil(cycle)));
   }
 
+  /** Replaces the due time with one that many cycles from now. */
   after(cycles: number): void {
     this.at(this.clock.cycle + cycles);
   }
@@ -58,13 +61,14 @@ export class Timer {
   /** At a whole picosecond, which need not be a clock edge. */
   atPs(timePs: number): void {
     if (timePs === this.duePs) return;
-    this.engine.schedule(timePs, this, undefined);
-    if (this.duePs === Infinity) this.engine.pending += this.weight;
+    this.#engine.schedule(timePs, this, undefined);
+    if (this.duePs === Infinity) this.#engine.pending += this.weight;
     this.duePs = timePs;
   }
 
+  /** Does nothing unless it is set. */
   cancel(): void {
-    if (this.duePs !== Infinity) this.engine.pending -= this.weight;
+    if (this.duePs !== Infinity) this.#engine.pending -= this.weight;
     this.duePs = Infinity;
   }
 
@@ -72,7 +76,7 @@ export class Timer {
   fire(_payload: unknown, timePs: number): void {
     if (timePs !== this.duePs) return;
     this.duePs = Infinity;
-    this.engine.pending -= this.weight;
+    this.#engine.pending -= this.weight;
     this.callback();
   }
 }
@@ -81,30 +85,32 @@ export class Timer {
 export class Pipeline<Item> {
   /** @internal */
   readonly owner: string;
-  private readonly engine: Engine;
+  readonly #engine: Engine;
   private readonly clock: Clock;
   private readonly callback: (item: Item) => void;
 
   /** @internal */
   constructor(actor: Actor, callback: (item: Item) => void) {
     this.owner = actor.label ?? actor.path;
-    this.engine = actor.engine;
+    this.#engine = actor.engine;
     this.clock = actor.clock;
     this.callback = callback;
   }
 
+  /** Items of one cycle come back in the order in which they were given. */
   at(cycle: number, item: Item): void {
-    this.engine.schedule(this.clock.timeOf(Math.ceil(cycle)), this, item);
-    this.engine.pending++;
+    this.#engine.schedule(this.clock.timeOf(Math.ceil(cycle)), this, item);
+    this.#engine.pending++;
   }
 
+  /** Hands the item back that many cycles from now. */
   after(cycles: number, item: Item): void {
     this.at(this.clock.cycle + cycles, item);
   }
 
   /** @internal */
   fire(item: unknown): void {
-    this.engine.pending--;
+    this.#engine.pending--;
     this.callback(item as Item);
   }
 }

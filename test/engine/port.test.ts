@@ -8,9 +8,12 @@ import { Ping, PingProtocol, Pong } from '../support/toy-components.ts';
 
 function connect({ capacity = 2, serverHz = 1e9, latencyPs = 0 } = {}) {
   const engine = new Engine();
-  const owner = (name, frequencyHz) => ({ engine, clock: engine.clock(frequencyHz), path: name, name, index: 0 });
-  const client = new Port(owner('client', 1e9), 'out', PingProtocol, 'requester', 100);
-  const server = new Port(owner('server', serverHz), 'in', PingProtocol, 'responder', capacity);
+  const host = (name, frequencyHz) => {
+    const clock = engine.clock(frequencyHz);
+    return { engine, clock, path: name, owner: { name, index: 0, path: name, clock } };
+  };
+  const client = new Port(host('client', 1e9), 'out', PingProtocol, 'requester', 100);
+  const server = new Port(host('server', serverHz), 'in', PingProtocol, 'responder', capacity);
   Connection.join(client, server, { latencyPs });
   return { engine, client, server };
 }

@@ -2,7 +2,6 @@ import { basename, extname } from 'node:path';
 import type { ConfigView } from '../../declaration/context.ts';
 import { formatParameters, parameter, type ParameterValues } from '../../declaration/parameter.ts';
 import { namesWithRole, type ComponentRole } from '../../declaration/role.ts';
-import { makeDetachable } from '../../engine/detachable.ts';
 import type { InstructionDefinition } from '../../isa/extension.ts';
 import { targetNames, targets, type Target } from '../../isa/target.ts';
 import { latencyParameter, readConnectionRules, type ConnectionRule } from './connection-rules.ts';
@@ -143,7 +142,7 @@ export class ResolvedConfig implements ConfigView {
     this.components = new Map(entries.map((entry) => [entry.name, this.resolveComponent(entry, clocks)]));
     this.links = wire(this.rules, this.hierarchy, this.components);
     this.computeUnitsByDie = countComputeUnitsByDie(this.hierarchy, this.namesOf('compute-unit')[0]);
-    Object.freeze(makeDetachable(this));
+    Object.freeze(this);
   }
 
   get instructions(): readonly InstructionDefinition[] {

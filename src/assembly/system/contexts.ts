@@ -1,24 +1,30 @@
 import type { Observable } from 'rxjs';
 import { InputError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
-import type { Context } from '../../declaration/context.ts';
+import type { ConfigView, Context } from '../../declaration/context.ts';
 import type { EventKind } from '../../declaration/event.ts';
+import type { Clock } from '../../engine/clock.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Feed, mergeFeeds } from '../../engine/feed.ts';
+import type { PortOwner } from '../../engine/port.ts';
 import { Random } from '../../engine/random.ts';
 import { Pipeline, Timer, type Actor } from '../../engine/timer.ts';
 import type { Instance } from '../config/hierarchy.ts';
 import type { ResolvedConfig } from '../config/resolved-config.ts';
 import { guard } from './guard.ts';
+import { clockViewOf, configViewOf } from './plugin-arguments.ts';
 
 /** Makes what components, policies and services are given. */
 export class Contexts {
   private readonly config: ResolvedConfig;
+  /** A built-in component gets the view as well, since the `state` of its messages can lead to its context. */
+  private readonly configView: ConfigView;
   private readonly engine: Engine;
   private readonly emitters: Map<Instance, Record<string, Feed<unknown>>> = new Map();
 
   constructor(config: ResolvedConfig, engine: Engine) {
     this.config = config;
+    this.configView = config.registry.hasPlugins ? configViewOf(config) : config;
     this.engine = engine;
   }
 
@@ -28,10 +34,16 @@ export class Contexts {
     return { engine, clock, path, label: `${path} (${what})` };
   }
 
+  /** What a component's ports, and so its neighbours, show of it. */
+  ownerOf({ name, index, path }: Instance, clock: Clock): PortOwner {
+    if (!this.config.registry.hasPlugins) return { name, index, path, clock };
+    return Object.freeze({ name, index, path, clock: clockViewOf(clock) });
+  }
+
   contextOf(instance: Instance, actor: Required<Actor>): Context {
     return {
       location: instance,
-      config: this.config,
+      config: this.configView,
       clock: actor.clock,
       random: new Random(this.config.seed, actor.path),
       timer: (callback, options) => new Timer(actor, callback, options),

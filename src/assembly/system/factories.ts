@@ -1,7 +1,7 @@
 import type { ComponentContext, ComponentHooks } from '../../declaration/component.ts';
 import type { PolicyContext } from '../../declaration/policy.ts';
 import { blame } from '../../engine/blame.ts';
-import { makeDetachable } from '../../engine/detachable.ts';
+import { makeDetachable } from '../../engine/views.ts';
 import type { Port } from '../../engine/port.ts';
 import type { Actor } from '../../engine/timer.ts';
 import { TranslationProtocol } from '../../protocol/translation/translation.ts';
@@ -18,7 +18,7 @@ import type { StatisticsBook } from './statistics-book.ts';
 /** Where one instance of a component is to be built. */
 export interface Site {
   readonly instance: Instance;
-  readonly owner: Required<Actor>;
+  readonly actor: Required<Actor>;
   readonly ports: Readonly<Record<string, Port>>;
 }
 
@@ -48,7 +48,7 @@ export class Factories {
     const slots = Object.keys(entry.policies);
     const isPlugin = this.registry.pluginOf(definition) !== undefined;
     const hasPluginPolicy = slots.some((slot) => this.registry.pluginOf(entry.policies[slot].definition));
-    return ({ instance, owner, ports }) => {
+    return ({ instance, actor, ports }) => {
       const context = {
         ports,
         parameters: instanceParameters[instance.index],
@@ -57,7 +57,7 @@ export class Factories {
         events: contexts.emittersOf(instance),
         policies: Object.fromEntries(slots.map((slot, index) => [slot, policies[index](instance)])),
         // Last, since V8 gives each object that starts with a spread a hidden class of its own.
-        ...contexts.contextOf(instance, owner),
+        ...contexts.contextOf(instance, actor),
       } as ComponentContext;
       if (isPlugin) {
         for (const port of Object.values(ports)) preparePort(port);

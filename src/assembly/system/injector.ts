@@ -2,11 +2,13 @@ import { Container } from 'inversify';
 import { InputError } from '../../base/errors.ts';
 import type { Context, Location } from '../../declaration/context.ts';
 import type { Service, ServiceDeclarations } from '../../declaration/service.ts';
+import { PageTablesService } from '../../protocol/translation/page-tables.ts';
+import type { PageTables } from '../../protocol/translation/page.ts';
 import { SYSTEM } from '../config/entries.ts';
 import type { Instance } from '../config/hierarchy.ts';
 import type { Values } from '../config/values.ts';
 import type { Contexts } from './contexts.ts';
-import { preparedContext, prepareWhatComesFrom } from './plugin-arguments.ts';
+import { preparedContext, preparePageTables } from './plugin-arguments.ts';
 
 export interface Provider {
   readonly service: Service;
@@ -65,7 +67,7 @@ export class Injector {
     const create = (...values: unknown[]): unknown => {
       const services = Object.fromEntries(needs.map(([key], index) => [key, values[index]]));
       const value = provider ? provider.create(scope) : service.create!(this.contextOf(scope, service, services));
-      if (this.hasPlugins) prepareWhatComesFrom(service, value);
+      if (this.hasPlugins && service.name === PageTablesService.name) preparePageTables(value as PageTables);
       return value;
     };
     container

@@ -1,18 +1,14 @@
 // Whatever a plugin is handed can be destructured and spread. That costs a little for each object, so only what
 // reaches a plugin is prepared for it, and a run without plugins pays nothing.
 import type { Observable } from 'rxjs';
-import type { Context } from '../../declaration/context.ts';
+import type { ConfigView, Context } from '../../declaration/context.ts';
 import type { Emitter } from '../../declaration/event.ts';
-import type { Service } from '../../declaration/service.ts';
-import { detachableView, makeDetachable } from '../../engine/detachable.ts';
+import type { Clock } from '../../engine/clock.ts';
 import { mergeFeeds } from '../../engine/feed.ts';
 import type { Message } from '../../engine/message.ts';
 import type { Port } from '../../engine/port.ts';
-import { DeviceWorkService, type DeviceWork } from '../../protocol/kernel/device-work.ts';
-import type { KernelLaunch, WorkGroup } from '../../protocol/kernel/launch.ts';
-import { AllocationsService, type Allocations } from '../../protocol/memory/allocations.ts';
-import { PageTablesService } from '../../protocol/translation/page-tables.ts';
-import type { PageEditor, PageTables } from '../../protocol/translation/page.ts';
+import { deepFreeze, makeDetachable, readOnlyView, standIn } from '../../engine/views.ts';
+import type { Page, PageEditor, PageTables } from '../../protocol/translation/page.ts';
 
 type Values = Readonly<Record<string, unknown>>;
 
@@ -34,14 +30,32 @@ function hasGetter(object: object | null, key: string): boolean {
   return descriptor ? 'get' in descriptor : object !== null && hasGetter(Reflect.getPrototypeOf(object), key);
 }
 
+/** Leaves out the registry and the rest, and freezes what the executor reads too. */
+export function configViewOf(config: ConfigView): ConfigView {
+  const { target, gpus, seed, instructions, computeUnitsByDie } = config;
+  return deepFreeze({
+    target,
+    gpus,
+    seed,
+    instructions: [...instructions],
+    computeUnitsByDie: [...computeUnitsByDie],
+    ...readOnlyView(config, ['parametersOf', 'countOf', 'namesOf']),
+  });
+}
+
+/** Components of one frequency share a clock, so none may change it. */
+export function clockViewOf(clock: Clock): Clock {
+  return readOnlyView(clock, ['frequencyHz', 'periodPs', 'nowPs', 'cycle', 'timeOf', 'cycleAt', 'cyclesIn']) as Clock;
+}
+
 /** The context of a plugin's policy, or the part of it that components and services have too. */
 export function preparedContext<Given extends Context & { services: Values; statistics?: Values }>(
   given: Given,
 ): Given {
-  const { clock, random, timer, pipeline, observe, services, statistics } = given;
-  const prepared: Omit<Context, 'location' | 'config'> = {
-    // Built-in components share the clock, and statistics are cloned after a warm-up.
-    clock: detachableView(clock),
+  const { location, clock, random, timer, pipeline, observe, services, statistics } = given;
+  const prepared: Omit<Context, 'config'> = {
+    location: readOnlyView(location, ['name', 'path', 'index', 'count', 'gpu', 'indexOf']),
+    clock: clockViewOf(clock),
     random: makeDetachable(random),
     timer: (callback, options) => makeDetachable(timer(callback, options)),
     pipeline: (callback) => makeDetachable(pipeline(callback)),
@@ -51,7 +65,8 @@ export function preparedContext<Given extends Context & { services: Values; stat
     ...given,
     ...prepared,
     services: prepareServices(services),
-    ...(statistics && { statistics: mapValues(statistics, (statistic) => detachableView(statistic as object)) }),
+    // Statistics are cloned after a warm-up, which a bound method would prevent.
+    ...(statistics && { statistics: mapValues(statistics, (statistic) => standIn(statistic as object)) }),
   };
 }
 
@@ -88,51 +103,14 @@ export function preparePort(port: Port): void {
   makeDetachable(port, (key) => isSingle || (key !== 'connection' && key !== 'canSend'));
 }
 
-const isOfLaunch = only('aborted', 'waveCount');
-const isOfWorkGroup = only('ended', 'run');
-const isOfWave = only('next', 'issue');
-
-function prepareLaunch(launch: KernelLaunch): void {
-  const startWorkGroup = launch.startWorkGroup.bind(launch);
-  makeDetachable(launch, isOfLaunch).startWorkGroup = (index, site): WorkGroup => {
-    const group = startWorkGroup(index, site);
-    for (const wave of group.waves) makeDetachable(wave, isOfWave);
-    return makeDetachable(group, isOfWorkGroup);
+/** Pages reach plugins by many ways, such as a fault. They all come from the page tables, and are prepared there. */
+export function preparePageTables(pages: PageTables): void {
+  const { pageAt, manage, shootdowns } = makeDetachable(pages, only('pageAt', 'manage', 'shootdowns'));
+  pages.pageAt = (processId, address): Page => {
+    const page = pageAt(processId, address);
+    return Object.hasOwn(page, 'isOn') ? page : makeDetachable(page);
   };
-}
-
-/**
- * Launches, waves, pages and buffers reach plugins by many ways, such as a request's origin. They all enter the system
- * through these services, and are prepared there.
- */
-export function prepareWhatComesFrom({ name }: Service, value: unknown): void {
-  if (name === DeviceWorkService.name) {
-    const work = value as DeviceWork;
-    const takePackets = work.takePackets.bind(work);
-    work.takePackets = (handler): void =>
-      takePackets((packet) => {
-        if (packet.kind === 'dispatch') prepareLaunch(packet.launch);
-        handler(packet);
-      });
-  } else if (name === AllocationsService.name) {
-    const allocations = value as Allocations;
-    const find = allocations.find.bind(allocations);
-    allocations.find = (processId, address): ReturnType<typeof find> => makeDetachable(find(processId, address));
-    makeDetachable(allocations.hostAccesses);
-    makeDetachable(allocations.freed).subscribe((allocation) => makeDetachable(allocation));
-  } else if (name === PageTablesService.name) {
-    const pages = value as PageTables;
-    const [pageAt, manage, shootdowns] = [
-      pages.pageAt.bind(pages),
-      pages.manage.bind(pages),
-      pages.shootdowns.bind(pages),
-    ];
-    pages.pageAt = (processId, address): ReturnType<typeof pageAt> => {
-      const page = pageAt(processId, address);
-      return Object.hasOwn(page, 'isOn') ? page : makeDetachable(page);
-    };
-    pages.manage = (driver): PageEditor => makeDetachable(manage(driver));
-    pages.shootdowns = (gpu): ReturnType<typeof shootdowns> => makeDetachable(shootdowns(gpu));
-    makeDetachable(pages.accesses);
-  }
+  pages.manage = (driver): PageEditor => makeDetachable(manage(driver));
+  pages.shootdowns = (gpu): Observable<Page> => makeDetachable(shootdowns(gpu));
+  makeDetachable(pages.accesses);
 }

@@ -5,10 +5,9 @@ import type { EventKind } from '../../declaration/event.ts';
 import { blame } from '../../engine/blame.ts';
 import { Engine } from '../../engine/engine.ts';
 import { mergeFeeds } from '../../engine/feed.ts';
-import { Connection, Port, type PortOwner } from '../../engine/port.ts';
+import { Connection, Port, type PortHost } from '../../engine/port.ts';
 import type { StatisticsReading } from '../../engine/statistics-reading.ts';
 import type { StatisticsSnapshot } from '../../engine/statistics-snapshot.ts';
-import type { Actor } from '../../engine/timer.ts';
 import type { Instance } from '../config/hierarchy.ts';
 import type { ResolvedComponent, ResolvedConfig } from '../config/resolved-config.ts';
 import type { ResolvedPolicy } from '../config/values.ts';
@@ -29,7 +28,6 @@ export interface SystemOptions {
 
 interface Part extends Site {
   readonly entry: ResolvedComponent;
-  readonly owner: PortOwner & Required<Actor>;
   readonly ports: Record<string, Port>;
 }
 
@@ -133,7 +131,7 @@ export class System {
   describeWaits(): string[] {
     const waits = [...this.parts.values()].flatMap((part) =>
       this.blaming(part, () =>
-        Array.from(this.hooks.get(part)?.waitingFor?.() ?? [], (wait) => `${part.owner.path}: ${wait}`),
+        Array.from(this.hooks.get(part)?.waitingFor?.() ?? [], (wait) => `${part.actor.path}: ${wait}`),
       ),
     );
     const ends = this.ports.flatMap(({ path, connections }) =>
@@ -154,13 +152,14 @@ export class System {
       const declaredPorts = Object.entries(entry.definition.ports ?? {});
       const what = this.describe(entry);
       for (const instance of this.config.hierarchy.instancesOf(entry.name)) {
-        const { engine, clock, path, label } = this.contexts.actorOf(instance, instance.path, what);
+        const actor = this.contexts.actorOf(instance, instance.path, what);
+        const { engine, clock, path, label } = actor;
         const awaken = (): void => this.awaken(part);
-        const owner = { name: entry.name, index: instance.index, engine, clock, path, label, awaken };
-        const part: Part = { entry, instance, owner, ports: {} };
+        const host: PortHost = { engine, clock, path, label, awaken, owner: this.contexts.ownerOf(instance, clock) };
+        const part: Part = { entry, instance, actor, ports: {} };
         for (const [name, { protocol, role, capacity }] of declaredPorts) {
           const slots = typeof capacity === 'string' ? entry.instanceParameters[instance.index][capacity] : capacity;
-          this.ports.push((part.ports[name] = new Port(owner, name, protocol, role, slots as number)));
+          this.ports.push((part.ports[name] = new Port(host, name, protocol, role, slots as number)));
         }
         this.parts.set(instance, part);
       }
@@ -213,11 +212,11 @@ export class System {
     }
   }
 
-  private blaming<Result>({ owner }: Part, action: () => Result): Result {
+  private blaming<Result>({ actor }: Part, action: () => Result): Result {
     try {
       return action();
     } catch (error) {
-      throw blame(error, owner.label, this.engine.nowPs);
+      throw blame(error, actor.label, this.engine.nowPs);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { alignUp } from '../../base/align.ts';
 import type { Kernel } from '../../code-object/code-object.ts';
 import { type Target, WAVEFRONT_LANES } from '../../isa/target.ts';
-import type { Dimensions, WorkGroup, WorkGroupNeeds, WorkGroupSite } from '../../protocol/kernel/launch.ts';
+import type { Dimensions, WorkGroupNeeds, WorkGroupSite } from '../../protocol/kernel/launch.ts';
 import type { Blocks } from '../memory/block-pool.ts';
 import type { Block } from '../program/block-table.ts';
 import type { Translation } from '../translate/translation.ts';
@@ -52,7 +52,8 @@ export class RunningLaunch implements LaunchState {
     this.workGroupCount = request.workGroups?.count ?? this.counts[0] * this.counts[1] * this.counts[2];
     const waves = Math.ceil((workGroupSize[0] * workGroupSize[1] * workGroupSize[2]) / WAVEFRONT_LANES);
     const privateBytes = alignUp(request.privateBytes, 4);
-    this.needs = { waves, vgprs: descriptor.vgprs, sgprs: descriptor.sgprs, ldsBytes, privateBytes };
+    // A plugin's placement policy sees these in functional mode too, where there are no views.
+    this.needs = Object.freeze({ waves, vgprs: descriptor.vgprs, sgprs: descriptor.sgprs, ldsBytes, privateBytes });
     this.tally = request.tally ?? [];
     this.translations = executor.translationsFor(process, this.target, descriptor);
     // An observer may look at any register.
@@ -85,7 +86,7 @@ export class RunningLaunch implements LaunchState {
     return this.templatesAt(this.positionOf(workGroupIndex)).length;
   }
 
-  startWorkGroup(workGroupIndex: number, site: WorkGroupSite): WorkGroup {
+  startWorkGroup(workGroupIndex: number, site: WorkGroupSite): RunningWorkGroup {
     const position = this.positionOf(workGroupIndex);
     return new RunningWorkGroup(this, workGroupIndex, position, this.templatesAt(position), site);
   }

@@ -3,13 +3,16 @@ import type { Target } from '../../isa/target.ts';
 import type { MemoryAccess } from './memory-access.ts';
 import type { ProgramInstruction } from './program-instruction.ts';
 
+/** A size or a position along the three axes of a grid. */
 export type Dimensions = readonly [x: number, y: number, z: number];
 
 /** What one full work-group takes from a compute unit. */
 export interface WorkGroupNeeds {
+  /** How many wavefronts it has. */
   readonly waves: number;
   /** Per wave. */
   readonly vgprs: number;
+  /** Per wave. */
   readonly sgprs: number;
   /** Static and dynamic LDS. */
   readonly ldsBytes: number;
@@ -19,22 +22,29 @@ export interface WorkGroupNeeds {
 
 /** Where a work-group runs. It shows in HW_ID, XCC_ID and in scratch addresses, and changes no other result. */
 export interface WorkGroupSite {
+  /** Its index in the GPU. */
   readonly computeUnit: number;
   /** Per wave, its slot's offset in the scratch region, a multiple of 256. */
   readonly scratchOffsets?: readonly number[];
 }
 
-/** One AQL dispatch packet, ready to run in either mode. */
+/** One AQL dispatch packet, ready to run in either mode. Nothing in it can be assigned but the counts in `tally`. */
 export interface KernelLaunch {
   /** Unique in the simulation. */
   readonly id: number;
+  /** Of the program that launched it. */
   readonly processId: number;
+  /** What it runs: the name, the arguments and the descriptor. */
   readonly kernel: Kernel;
+  /** The instruction set of the kernel. */
   readonly target: Target;
   /** In work-items. */
   readonly gridSize: Dimensions;
+  /** In work-items. */
   readonly workGroupSize: Dimensions;
+  /** Of a launch that is spread over several GPUs, only those of this GPU. */
   readonly workGroupCount: number;
+  /** What each work-group takes from its compute unit. */
   readonly needs: WorkGroupNeeds;
   /** Wavefront instructions executed so far. */
   readonly instructions: number;
@@ -44,14 +54,22 @@ export interface KernelLaunch {
   readonly aborted: boolean;
   /** A partial work-group may have fewer waves than `needs.waves`. Work-groups are numbered with x fastest. */
   waveCount(workGroupIndex: number): number;
-  /** Gives the work-group its LDS, registers and scratch, which return by themselves when its waves end. */
+  /**
+   * Gives the work-group its LDS, registers and scratch, which return by themselves when its waves end. Each
+   * work-group starts once, after the `start` of the packet.
+   */
   startWorkGroup(workGroupIndex: number, site: WorkGroupSite): WorkGroup;
 }
 
+/** A work-group that has started. It is read-only. */
 export interface WorkGroup {
+  /** The launch that it is part of. */
   readonly launch: KernelLaunch;
+  /** As given to `startWorkGroup`. */
   readonly index: number;
+  /** In the order of their work-items. */
   readonly waves: readonly Wavefront[];
+  /** All its waves have ended. */
   readonly ended: boolean;
   /**
    * Functional mode: rotates among the waves for about `budget` instructions each, and returns how many ran in all.
@@ -64,18 +82,22 @@ export interface WorkGroup {
 export interface Wavefront {
   /** Unique in the simulation, and rising in the order in which waves start. */
   readonly id: number;
+  /** The work-group that it is part of. */
   readonly workGroup: WorkGroup;
+  /** Its position in `workGroup.waves`. */
   readonly indexInGroup: number;
-  /** The instruction that issues next. */
+  /** The instruction that issues next. The waves of a work-group that is `run` have none, and throw. */
   readonly next: ProgramInstruction;
   /** From `s_setprio`. */
   readonly priority: number;
   /** It has issued `s_barrier`, and some wave of its work-group that has not ended has not. */
   readonly waitsAtBarrier: boolean;
+  /** It has issued its last instruction. */
   readonly ended: boolean;
   /**
    * Executes `next` and moves on. `cycle` is what `s_memtime` reads. A memory instruction returns its addresses, in
    * an object that the next call on any wave reuses. After a fault in its process, any instruction ends the wave.
+   * A wave that has ended or waits at a barrier cannot issue.
    */
   issue(cycle: number): MemoryAccess | undefined;
 }

@@ -6,10 +6,13 @@ export type MemorySpace = 'global' | 'lds' | 'private';
 
 /** The lanes of one instruction that reach one space, each with `bytesPerLane` consecutive bytes. */
 export interface AccessPart {
+  /** Which memory they reach. */
   readonly space: MemorySpace;
+  /** How many bytes each lane reads or writes. */
   readonly bytesPerLane: number;
   /** How many entries of `addresses` and `lanes` are valid. A scalar access has one. */
   readonly count: number;
+  /** The first byte of each active lane. */
   readonly addresses: Float64Array;
   /** The lane of each address, rising. */
   readonly lanes: Uint8Array;
@@ -21,12 +24,14 @@ export interface AccessPart {
 export interface MemoryAccess {
   /** 0 when no lane is active or in range. */
   readonly partCount: number;
+  /** Only the first `partCount` are valid. */
   readonly parts: readonly AccessPart[];
 }
 
 /** The virtual address from which scratch offsets count. Slots are interleaved by lane, a dword at a time. */
 export const SCRATCH_REGION_ADDRESS = 0x2000_0000_0000;
 
-/** Flat addresses in the 4 GiB from these reach LDS and the private segment. */
+/** Flat addresses in the 4 GiB from here reach LDS. */
 export const SHARED_APERTURE_ADDRESS = 0x1_0000_0000_0000;
+/** Flat addresses in the 4 GiB from here reach the private segment. */
 export const PRIVATE_APERTURE_ADDRESS = 0x2_0000_0000_0000;

@@ -9,6 +9,8 @@ export interface ProgramInstruction extends InstructionTraits {
   readonly address: number;
   /** The address less the code object's base, as `gcnsim disasm` shows it. */
   readonly offset: number;
+  /** With its literal, if it has one. */
   readonly sizeBytes: number;
+  /** Its mnemonic, operands and modifiers. */
   readonly decoded: Instruction;
 }

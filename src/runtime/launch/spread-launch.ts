@@ -19,8 +19,14 @@ export function divideLaunch(
   const gpus = chooseGpus(platform, kernel.name, wanted) ?? [streamGpu];
   if (gpus.length === 1) return [{ gpu: gpus[0] }];
   const [x, y, z] = packet.gridSize.map((size, axis) => Math.ceil(size / packet.workGroupSize[axis]));
-  const workGroups: Dimensions = [x, y, z];
-  const launch = { kernelName: kernel.name, workGroups, workGroupCount: volume(workGroups), parts: gpus.length };
+  const workGroups: Dimensions = Object.freeze([x, y, z] as const);
+  // The policy may be a plugin's.
+  const launch = Object.freeze({
+    kernelName: kernel.name,
+    workGroups,
+    workGroupCount: volume(workGroups),
+    parts: gpus.length,
+  });
   if (launch.workGroupCount > MAX_SPREAD_WORK_GROUPS) {
     throw new InputError(
       `${kernel.name}: a launch over several GPUs can have ${MAX_SPREAD_WORK_GROUPS} work-groups, and this has ` +

@@ -34,7 +34,8 @@ export interface GpuModel {
 
 export function gpuModelOf(config: ResolvedConfig): GpuModel {
   const { name, target, gpus, memoryBytes } = config;
-  const resources = computeUnitResourcesOf(config);
+  // The placement policy, which may be a plugin's, gets to see them.
+  const resources = Object.freeze(computeUnitResourcesOf(config));
   const privateParameters = readParameters(config, 'private-segment', privateSegmentParameters);
   const roles = roleHoldersOf(config);
   const placement = createPolicy(config, roles['private-segment'][0], 'placement') as PrivatePlacement;

@@ -51,7 +51,8 @@ export class KernelRunner {
   /** Undefined unless the run fast-forwards. */
   readonly selection: KernelSelection | undefined;
   private readonly sampler: LaunchSampler | undefined;
-  private readonly timed: Set<KernelLaunch> = new Set();
+  /** By id, since components may know a launch only as a view. */
+  private readonly timed: Map<number, KernelLaunch> = new Map();
   /** By GPU: kernels that are ready and have not retired. */
   private readonly inFlight: number[];
   /** Of each spread launch, how many parts have not ended. */
@@ -74,7 +75,7 @@ export class KernelRunner {
 
   get timedInstructions(): number {
     let total = this.endedTimedInstructions;
-    for (const { instructions } of this.timed) total += instructions;
+    for (const { instructions } of this.timed.values()) total += instructions;
     return total;
   }
 
@@ -84,7 +85,7 @@ export class KernelRunner {
   }
 
   isTimed(launch: KernelLaunch): boolean {
-    return this.timed.has(launch);
+    return this.timed.has(launch.id);
   }
 
   noteLaunch({ context, prepared, part }: QueuedLaunch): void {
@@ -136,11 +137,11 @@ export class KernelRunner {
       packet.start();
     };
     this.endWarming();
-    this.timed.add(launch);
+    this.timed.set(launch.id, launch);
     const retire = (): void => {
       const { instructions } = launch;
       const { startPs, endPs, overlapped } = span;
-      this.timed.delete(launch);
+      this.timed.delete(launch.id);
       this.endedTimedInstructions += instructions;
       const times = { leadPs: startPs - readyPs, kernelPs: endPs - startPs, trailPs: engine.nowPs - endPs };
       if (!overlapped && instructions > 0) this.sampler?.learn(launch, { instructions, ...times });

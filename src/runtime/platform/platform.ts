@@ -7,6 +7,7 @@ import { namesWithRole } from '../../declaration/role.ts';
 import { PS_PER_NS } from '../../engine/clock.ts';
 import { Engine } from '../../engine/engine.ts';
 import { Machine } from '../../execution/machine.ts';
+import { deviceWorkViewOf } from '../../execution/views/device-work-view.ts';
 import { RunLog } from '../../observe/report/run-log.ts';
 import { DeviceWorkService } from '../../protocol/kernel/device-work.ts';
 import type { WorkGroupPartition } from '../../protocol/kernel/partition.ts';
@@ -15,6 +16,7 @@ import { AllocationsService } from '../../protocol/memory/allocations.ts';
 import type { LongRunOptions, MemoryLocation, Mode, PrintSource, Progress } from '../api.ts';
 import type { Checkpointing } from '../long-runs/checkpoints.ts';
 import { MeasurementWindow } from '../long-runs/measurement-window.ts';
+import { allocationsViewOf } from '../memory/allocations-view.ts';
 import { BufferRegistry } from '../memory/buffer-registry.ts';
 import type { GpuModel } from './gpu-model.ts';
 import { Gpu } from './gpu.ts';
@@ -57,8 +59,8 @@ export class Platform {
   system: System | undefined;
   window: MeasurementWindow | undefined;
   private readonly services: readonly Provider[] = [
-    provide(DeviceWorkService, ({ gpu }) => this.gpus[gpu!]),
-    provide(AllocationsService, () => this.buffers),
+    provide(DeviceWorkService, ({ gpu }) => (this.hasPlugins ? deviceWorkViewOf(this.gpus[gpu!]) : this.gpus[gpu!])),
+    provide(AllocationsService, () => (this.hasPlugins ? allocationsViewOf(this.buffers) : this.buffers)),
   ];
   private partitionInUse: WorkGroupPartition | undefined;
   /** From when to when the engine has run on after the last process. */
@@ -158,6 +160,11 @@ export class Platform {
     const rewind = this.system!.saveStatistics();
     const { series } = this.options;
     return series ? () => series.across(rewind) : rewind;
+  }
+
+  /** Plugins get views, and so do the built-in components that would pass the real things on to them. */
+  private get hasPlugins(): boolean {
+    return this.model.config.registry.hasPlugins;
   }
 
   private observe(system: System): void {

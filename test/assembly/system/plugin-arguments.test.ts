@@ -3,9 +3,8 @@ import { expect } from 'chai';
 import { defineComponent, defineEvent, MemoryProtocol, MemoryReply, responder, statistic } from 'gcnsim/component';
 import { mount, read, runSample } from 'gcnsim/testing';
 import { Observable } from 'rxjs';
-import { loadConfig } from '../../../src/assembly/config/load-config.ts';
 import { builtIns } from '../../../src/built-ins.ts';
-import { scratchFolder } from '../../support/scratch-folder.ts';
+import { inheritedNames, RUNS, spies } from './spies.ts';
 
 const api = readFileSync(new URL('../../compatibility/api.txt', import.meta.url), 'utf8');
 const declaredMembers = new Map<string, string[]>();
@@ -15,26 +14,15 @@ for (const [, type, name] of api.matchAll(/^component: (\w+) > (?:readonly |get 
 /** The types under which plugins know the simulator's own classes. */
 const TYPES = {
   Banks: 'DramChannel',
-  BufferRecord: 'BufferAllocation',
-  BufferRegistry: 'Allocations',
-  Gpu: 'DeviceWork',
-  Instance: 'Location_2',
   Line: 'LineAccess',
   PageEntry: 'Page',
-  ResolvedConfig: 'ConfigView',
-  RunningLaunch: 'KernelLaunch',
-  RunningWave: 'Wavefront',
-  RunningWorkGroup: 'WorkGroup',
+  LaunchView: 'KernelLaunch',
+  WaveView: 'Wavefront',
+  WorkGroupView: 'WorkGroup',
   SystemPageTables: 'PageTables',
 };
 /** What a component keeps in a message, what belongs to other components, and the caches' own service. */
 const NOT_FOLLOWED = ['state', 'peer', 'owner', 'parent', 'residency', 'workspace'];
-
-function inheritedNames(value): string[] {
-  const holder = Object.getPrototypeOf(value);
-  if (holder === null || holder === Object.prototype) return [];
-  return [...Object.getOwnPropertyNames(holder).filter((name) => name !== 'constructor'), ...inheritedNames(holder)];
-}
 
 /** The members that the API declares for an object, or else all that it has. */
 function membersOf(value): string[] {
@@ -69,81 +57,10 @@ class Audit {
       else if (/^\*?\w+\(.*\bthis\b/s.test(String(member))) this.faults.add(`${label} needs its object`);
     }
   }
-
-  /** A built-in definition as a plugin, which gets only copies of its setup and its context. */
-  spyOn(definition) {
-    const name = `spy-${definition.name}`;
-    if (definition.defines === 'component') {
-      const create = (context) => {
-        this.check(context);
-        for (const { messages } of Object.values<any>(context.ports)) messages.subscribe((each) => this.check(each));
-        for (const { subscribe } of Object.values<any>(context.events)) subscribe((each) => this.check(each));
-        return definition.create({ ...context });
-      };
-      return { ...definition, name, create };
-    }
-    const create = (setup, context) => {
-      this.check(setup);
-      this.check(context);
-      const policy = definition.create(setup, { ...context });
-      const spy = Object.create(policy);
-      for (const key of [...Object.keys(policy), ...inheritedNames(policy)]) {
-        if (typeof policy[key] !== 'function') continue;
-        spy[key] = (...values) => {
-          this.calledKinds.add(definition.kind.name);
-          for (const each of values) this.check(each);
-          return policy[key](...values);
-        };
-      }
-      return spy;
-    };
-    return { ...definition, name, create };
-  }
 }
 
-const RUNS = [
-  {
-    sample: 'unified-memory',
-    params: { length: 2048, shift: 512, rounds: 2 },
-    set: {
-      gpus: 2,
-      'cu.count': 2,
-      'l2.storage': 'base-delta',
-      'l1v.prefetch': 'next-line',
-      'driver.managedPageSize': '4KiB',
-    },
-  },
-  {
-    sample: 'unified-memory',
-    params: { length: 8192, shift: 0, rounds: 1 },
-    set: { 'cu.count': 4, memory: '1MiB', 'driver.managedPageSize': '4KiB', 'dram.channels': 1 },
-  },
-  {
-    sample: 'private-array',
-    params: { length: 64, draws: 4 },
-    set: { 'cu.count': 1, 'privateSegment.registerLimit': 6 },
-  },
-];
-
 describe('what plugins are handed', () => {
-  const folder = scratchFolder();
-  after(() => delete globalThis.spiedDefinitions);
-
-  /** The same GPU, with each component or each policy replaced by a plugin that does the same. */
-  async function spiedConfig(audit: Audit, what: 'component' | 'policy', set) {
-    globalThis.spiedDefinitions = builtIns.filter(({ defines }) => defines === what).map((each) => audit.spyOn(each));
-    const resolved = await loadConfig('r9nano', { builtIns, set });
-    const config: any = resolved.toJSON();
-    for (const [name, entry] of Object.entries<any>(config.components)) {
-      if (what === 'component') entry.use = `spy-${entry.use}`;
-      else {
-        for (const slot of Object.keys(resolved.components.get(name)!.policies)) {
-          entry[slot] = entry[slot].use ? { ...entry[slot], use: `spy-${entry[slot].use}` } : `spy-${entry[slot]}`;
-        }
-      }
-    }
-    return { ...config, plugins: [folder.write('spies.js', 'export default globalThis.spiedDefinitions;')] };
-  }
+  const spiedConfig = spies();
 
   for (const what of ['policy', 'component'] as const) {
     it(`can be spread and destructured by any ${what}, and gives the same times`, async () => {

@@ -1,5 +1,5 @@
 // A class keeps its methods and getters on its prototype. A spread leaves them out, and a method that is destructured
-// loses its object. These functions make them an object's own.
+// loses its object. These functions make them an object's own, and keep plugins from changing what is not theirs.
 
 type Method = (...values: unknown[]) => unknown;
 
@@ -49,17 +49,46 @@ export function makeDetachable<Value>(value: Value, wanted?: (key: string) => bo
   return value;
 }
 
-/** A stand-in that can be destructured and spread, for an object that must stay as it is. It needs fixed fields. */
-export function detachableView<Value extends object>(value: Value): Value {
-  const object = value as Record<string, unknown>;
-  const view: Record<string, unknown> = Object.create(Object.getPrototypeOf(object));
-  const { methods, getters } = membersOf(object);
-  for (const [key, method] of methods) view[key] = method.bind(object);
-  for (const key of [...Object.keys(object), ...getters.map(([name]) => name)]) {
-    const set = (to: unknown): void => {
-      object[key] = to;
-    };
-    Object.defineProperty(view, key, { enumerable: true, get: () => object[key], set });
+/** For a class that keeps what it stands for in `#private` fields: nothing else can be read, and nothing assigned. */
+export function readOnly<View extends object>(view: View): View {
+  return Object.freeze(makeDetachable(view));
+}
+
+/** Shows some members of an object, with their values of the moment. The object itself cannot be reached. */
+export function readOnlyView<Value extends object, Key extends keyof Value>(
+  value: Value,
+  keys: readonly Key[],
+): Pick<Value, Key> {
+  return Object.freeze(forwarding({}, value, keys, false)) as Pick<Value, Key>;
+}
+
+/** Can be destructured, spread and assigned in place of an object that must keep its shape. */
+export function standIn<Value extends object>(value: Value): Value {
+  const { methods, getters } = membersOf(value);
+  const keys = [...Object.keys(value), ...[...methods, ...getters].map(([key]) => key)] as (keyof Value)[];
+  return forwarding(Object.create(Object.getPrototypeOf(value)), value, keys, true) as Value;
+}
+
+function forwarding<Value>(view: object, value: Value, keys: readonly (keyof Value)[], isWritable: boolean): object {
+  for (const key of keys) {
+    const member = value[key];
+    const set = isWritable ? (to: Value[keyof Value]): unknown => (value[key] = to) : undefined;
+    const descriptor = typeof member === 'function' ? { value: member.bind(value) } : { get: () => value[key], set };
+    Object.defineProperty(view, key, { enumerable: true, ...descriptor });
   }
-  return view as Value;
+  return view;
+}
+
+function refuseChange(): never {
+  throw new TypeError('Cannot change a read-only set');
+}
+
+/** Freezes plain data where it is, so that it keeps its identity. What is frozen already is taken to be so throughout. */
+export function deepFreeze<Value>(value: Value): Value {
+  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
+  if (value instanceof Set) {
+    for (const key of ['add', 'delete', 'clear']) Object.defineProperty(value, key, { value: refuseChange });
+  }
+  for (const member of Object.values(Object.freeze(value))) deepFreeze(member);
+  return value;
 }
