@@ -1,8 +1,5 @@
 // What users' programs and scripts can rely on, as lines of text. `npm run snapshot` stores today's.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { packagePath } from '../../src/base/package-root.ts';
+import { readFileSync } from 'node:fs';
 import { catalogueOf } from '../../src/cli/config/catalogue.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { loadWithBuiltIns } from '../../src/jobs/load-config.ts';
@@ -34,66 +31,19 @@ async function configLines() {
   ];
 }
 
-/** Each member on a line of its own, after the declaration that holds it. */
-function declarationLines(report: string) {
-  const enclosing: string[] = [];
-  return report.split(/\r?\n/).flatMap((line) => {
-    const text = line.trim();
-    if (/^(\/\/|#|>|```|import |private |[})\]>]|$)/.test(text)) return [];
-    const depth = line.search(/\S/) / 4;
-    const names = enclosing.slice(0, depth);
-    enclosing[depth] = /^(?:(?:export|abstract|readonly|class|interface|type|const|function) )*(\w*)/.exec(text)![1];
-    return [[...names, text].join(' > ')];
-  });
-}
-
-async function apiLines() {
-  const { Extractor, ExtractorConfig } = await import('@microsoft/api-extractor');
-  mkdirSync(packagePath('.cache'), { recursive: true });
-  const folder = mkdtempSync(packagePath('.cache', 'api-'));
-  try {
-    execFileSync('npx', ['tsc', '--declaration', '--emitDeclarationOnly', '--outDir', folder], { cwd: packagePath() });
-    writeFileSync(join(folder, 'package.json'), '{ "name": "gcnsim", "type": "module" }');
-    return ['index', 'component', 'testing'].flatMap((entry) => {
-      const entryPoint = join(folder, 'src', `${entry}.d.ts`);
-      const compilerOptions = { module: 'NodeNext', target: 'ES2023', skipLibCheck: true, types: ['node'] };
-      const config = ExtractorConfig.prepare({
-        configObjectFullPath: undefined,
-        packageJsonFullPath: join(folder, 'package.json'),
-        configObject: {
-          projectFolder: folder,
-          mainEntryPointFilePath: entryPoint,
-          compiler: { overrideTsconfig: { compilerOptions, files: [entryPoint] } },
-          apiReport: {
-            enabled: true,
-            reportFileName: entry,
-            reportFolder: folder,
-            reportTempFolder: join(folder, 'reports'),
-            reportVariants: ['public'],
-          },
-        },
-      });
-      Extractor.invoke(config, { localBuild: true, messageCallback: (message) => (message.handled = true) });
-      const report = readFileSync(join(folder, `${entry}.public.api.md`), 'utf8');
-      return declarationLines(report).map((line) => `${entry}: ${line}`);
-    });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
 /** By the name of the file in test/compatibility that stores each. */
 export const surfaces: Record<string, () => string[] | Promise<string[]>> = {
   'command-line.txt': () => commandLines(createProgram()),
   'config.txt': configLines,
-  'api.txt': apiLines,
 };
+
+export const storedLines = (file: string) =>
+  readFileSync(new URL(file, import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
 
 /** What was stored, and is gone or has changed. */
 export async function lostFrom(file: string) {
   const present = new Set(await surfaces[file]());
-  const stored = readFileSync(new URL(file, import.meta.url), 'utf8')
-    .trim()
-    .split('\n');
-  return stored.filter((line) => !present.has(line));
+  return storedLines(file).filter((line) => !present.has(line));
 }

@@ -13,9 +13,11 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { packagePath } from '../../src/base/package-root.ts';
+import { storedLines } from '../compatibility/surface.ts';
 import { buildHip } from '../support/hip-executable.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 import { requireTool } from '../support/tools.ts';
+import { ApiReference } from './api-reference.ts';
 
 const manifest = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
 const versions = { ...manifest.dependencies, ...manifest.devDependencies };
@@ -93,8 +95,11 @@ describe('installing gcnsim', function () {
       'dist/cli.js',
       'proto/trace.proto',
       'configs/r9nano.yaml',
+      'components/cache/cache.ts',
+      'docs/reference/api.md',
+      'samples/plugins/split-cache/split-cache.ts',
     ]);
-    expect(paths.filter((path) => /^(test|components|\.)|\.map$|^src.*\.ts$/.test(path))).to.be.empty;
+    expect(paths.filter((path) => /^(test|dist\/api|\.)|\.map$|^src.*\.ts$/.test(path))).to.be.empty;
     expect(packed.size).to.be.below(3e6);
   });
 
@@ -141,6 +146,57 @@ describe('installing gcnsim', function () {
           expect(run(dist, process.execPath, 'cli.js', '--version').trim()).to.equal(manifest.version);
         }
       });
+
+      it('runs a copy of the cache that it holds as a plugin', () => {
+        cpSync(folder.path(`${route}/node_modules/gcnsim/components/cache`), folder.path(`${route}/my-cache`), {
+          recursive: true,
+        });
+        const declaration = `${route}/my-cache/declaration.ts`;
+        folder.write(
+          declaration,
+          readFileSync(folder.path(declaration), 'utf8').replace("name: 'cache'", "name: 'my-cache'"),
+        );
+        folder.write(
+          `${route}/my.yaml`,
+          '{ extends: r9nano, plugins: [./my-cache/cache.ts], components: { l1v: { use: my-cache } } }',
+        );
+        expect(npx('gcnsim', 'run', 'fir', '--param', 'length=1024', '--config', 'my.yaml')).to.match(
+          /Hit rates +l1v[^]*Check +passed/,
+        );
+      });
+
+      // Both routes install the same types.
+      if (route === 'a tarball') {
+        describe('the API reference', () => {
+          let reference: ApiReference;
+          const installed = (path: string) => folder.path(`${route}/node_modules/gcnsim/${path}`);
+
+          before(() => {
+            run(folder.path(route), 'npm', 'explore', 'gcnsim', '--', 'npm run docs:api -- --json api.json');
+            reference = new ApiReference(JSON.parse(readFileSync(installed('api.json'), 'utf8')));
+          });
+
+          it('has a page for an export', () => {
+            const page = readFileSync(installed('dist/api/classes/gcnsim_component.TagArray.html'), 'utf8');
+            expect(page).to.include('Which lines a cache holds');
+          });
+
+          it('has a doc comment for every export, and every method of every policy', () => {
+            expect(reference.policyMethods().map(({ name }) => name)).to.include('Replacement.victim');
+            expect(reference.undocumented()).to.deep.equal([]);
+          });
+
+          it("has lost no member that a release's docs show", () => {
+            const lost = storedLines('exports.txt').flatMap((line) => {
+              const [entry, name, ...members] = line.split(/: | \./);
+              return members
+                .filter((member) => !reference.membersOf(entry, name).includes(member))
+                .map((member) => `${name}.${member}`);
+            });
+            expect(lost).to.deep.equal([]);
+          });
+        });
+      }
 
       it('runs a HIP program', async function () {
         const program = await buildHip(this, packagePath('test', 'packaging', 'answer.hip'), ['gfx803']);

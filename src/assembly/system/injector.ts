@@ -10,6 +10,7 @@ import type { Values } from '../config/values.ts';
 import type { Contexts } from './contexts.ts';
 import { preparedContext, preparePageTables } from './plugin-arguments.ts';
 
+/** A value for a service, in place of the one that it would create. `provide` makes one. */
 export interface Provider {
   readonly service: Service;
   readonly create: (location: Location) => unknown;

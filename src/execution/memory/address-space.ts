@@ -18,6 +18,7 @@ export interface Allocation {
   readonly storeOffset: number;
 }
 
+/** An allocation does not fit in the simulated memory. */
 export class OutOfMemoryError extends InputError {
   override readonly name: string = 'OutOfMemoryError';
 }

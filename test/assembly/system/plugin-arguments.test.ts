@@ -1,20 +1,33 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { defineComponent, defineEvent, MemoryProtocol, MemoryReply, responder, statistic } from 'gcnsim/component';
 import { mount, read, runSample } from 'gcnsim/testing';
 import { Observable } from 'rxjs';
+import { packagePath } from '../../../src/base/package-root.ts';
 import { builtIns } from '../../../src/built-ins.ts';
 import { inheritedNames, RUNS, spies } from './spies.ts';
 
-const api = readFileSync(new URL('../../compatibility/api.txt', import.meta.url), 'utf8');
+/** The public members of the interfaces and classes that plugins meet, from their source. */
 const declaredMembers = new Map<string, string[]>();
-for (const [, type, name] of api.matchAll(/^component: (\w+) > (?:readonly |get |abstract )*(?!constructor)(\w+)/gm))
-  declaredMembers.set(type, [...(declaredMembers.get(type) ?? []), name]);
+const TYPE = /^export (?:abstract )?(?:interface|class) (\w+)[^]*?\{\n([^]*?)^\}/gm;
+const INTERNAL = /@internal[^]*?\*\/\n.*/g;
+const MEMBER =
+  /^(?: {2}(?:declare |override |abstract |readonly |get )*| {4}(?:readonly|public) )(?!constructor)(\w+)\??[(:<]/gm;
+for (const layer of ['engine', 'declaration', 'protocol']) {
+  for (const file of readdirSync(packagePath('src', layer), { recursive: true, encoding: 'utf8' })) {
+    if (!file.endsWith('.ts')) continue;
+    for (const [, type, body] of readFileSync(packagePath('src', layer, file), 'utf8').matchAll(TYPE))
+      declaredMembers.set(
+        type,
+        Array.from(body.replace(INTERNAL, '').matchAll(MEMBER), ([, name]) => name),
+      );
+  }
+}
 
 /** The types under which plugins know the simulator's own classes. */
 const TYPES = {
   Banks: 'DramChannel',
-  Line: 'LineAccess',
+  CacheLine: 'LineAccess',
   PageEntry: 'Page',
   LaunchView: 'KernelLaunch',
   WaveView: 'Wavefront',
