@@ -1,3 +1,4 @@
+/** The kinds of bug that `check` finds. */
 export type HazardKind = 'race' | 'missing-wait' | 'uninitialised-read' | 'out-of-bounds';
 
 /** One instruction, as one wave ran it. */

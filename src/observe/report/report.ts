@@ -56,6 +56,7 @@ export interface Report {
   readonly host: HostReport;
 }
 
+/** The simulated GPUs, in brief. */
 export interface DeviceReport {
   readonly name: string;
   readonly target: string;
@@ -112,6 +113,7 @@ export interface KernelProfile {
   readonly instructions: readonly InstructionReport[];
 }
 
+/** How often one instruction issued, and how long waves waited for it. */
 export interface InstructionReport {
   /** As `gcnsim disasm` shows it. */
   readonly offset: number;
@@ -125,6 +127,7 @@ export interface InstructionReport {
   readonly line?: number;
 }
 
+/** The sums over the kernels and copies of a stream or a process. */
 export interface WorkTotals {
   /** A launch that is spread over several GPUs counts once for its process, and once in each GPU's stream. */
   readonly kernels: number;
@@ -138,12 +141,14 @@ export interface WorkTotals {
   readonly stats: Stats;
 }
 
+/** The work of one stream. */
 export interface StreamReport extends WorkTotals {
   readonly process: number;
   readonly gpu: number;
   readonly stream: number;
 }
 
+/** The work, the time and the outcome of one process. */
 export interface ProcessReport extends WorkTotals {
   readonly process: number;
   readonly name: string;
@@ -162,6 +167,7 @@ export interface ProcessReport extends WorkTotals {
   readonly fault?: string;
 }
 
+/** The part of a run that its statistics cover, after a warm-up or up to a limit. */
 export interface MeasurementReport {
   /** Anything but `complete` is where the program ended, or where the run is now. */
   readonly status: 'warming-up' | 'measuring' | 'complete';
@@ -177,6 +183,7 @@ export interface MeasurementReport {
   readonly requested?: { readonly warmupInstructions: number; readonly instructions?: number };
 }
 
+/** What was timed, in a run that timed only some launches. */
 export interface FastForwardReport {
   readonly timedKernels: number;
   /** The sum of their times, as in a process's `kernelNs`. `simulatedNs` means little, since it includes the functional clock. */
@@ -185,6 +192,7 @@ export interface FastForwardReport {
   readonly unmatched: readonly (number | string)[];
 }
 
+/** How well several processes shared the machine, compared with running alone. */
 export interface SharingReport {
   /** The sum of 1 / slowdown: how many lone programs' worth of work the machine did. */
   readonly systemThroughput: number;

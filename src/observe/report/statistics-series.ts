@@ -8,6 +8,7 @@ import type { StatisticsSnapshot } from '../../engine/statistics-snapshot.ts';
 import { Timer, type Actor } from '../../engine/timer.ts';
 import { TraceOutput, type OutputErrorHandler } from '../trace/trace-output.ts';
 
+/** The file and the interval of a time series of statistics. */
 export interface SeriesOptions {
   /** A .csv or .jsonl file, which gets a row as each interval ends. */
   readonly file: string;
