@@ -1,10 +1,16 @@
 // Tells a text file of numbers from raw data by its contents. Either would give nonsense if it were read as the other.
 
-/** Enough to get past any header. Raw data shows itself within a few bytes. */
+/** Taken from the start and, should that be all header, from the end. Raw data shows itself within a few bytes. */
 const SAMPLE_BYTES = 2 ** 16;
 /** In fewer bytes than this, raw data can look like a number under a header in some other alphabet. */
 const SHORTEST_WITH_ACCENTS = 16;
-const NUMBER = /^[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][+-]?\d+)?|0x[\da-f]+|nan|inf|infinity)$/i;
+const DECIMAL = String.raw`[+\u2212-]?(?:(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:[ed][+-]?\d+)?|nan|inf|infinity)`;
+/** Wider than what can be read, so that complex numbers, C's literals and the like are refused and not taken as raw. */
+const NUMBER = new RegExp(
+  String.raw`^(?:${DECIMAL}(?:[+-]${DECIMAL}[ij]|[ij%f]|u?l{0,2})|[+-]?0x[\da-f.]+(?:p[+-]?\d+f?|u?l{0,2})|true|false)$`,
+  'i',
+);
+const BARE_HEX = /^[\da-f]+$/i;
 const PUNCTUATION = /[\s,;:|"'()[\]{}]+/;
 /** Any control character but a tab, a line's or page's end, and the end-of-file mark of DOS. */
 const NOT_TEXT = /[^\P{Cc}\t\n\f\r\cZ]/u;
@@ -28,6 +34,8 @@ export function classifyData(bytes: Uint8Array): 'raw' | 'numbers' | 'unclear' |
   const sampleAs = (encoding: Encoding): string => new TextDecoder(encoding).decode(bytes.subarray(0, SAMPLE_BYTES));
   const text = sampleAs(encodingOf(bytes));
   if (holdsNumbers(text, bytes.length >= SHORTEST_WITH_ACCENTS)) return PUNCTUATION.test(text) ? 'numbers' : 'unclear';
+  const isLongText = bytes.length > SAMPLE_BYTES && !NOT_TEXT.test(text);
+  if (isLongText && holdsNumbers(new TextDecoder().decode(bytes.subarray(-SAMPLE_BYTES)), false)) return 'numbers';
   const isUnmarkedUtf16 = (wide: string): boolean => LINE_END.test(wide) && holdsNumbers(wide, false);
   const isLongEnough = bytes.length >= SHORTEST_WITH_ACCENTS;
   return isLongEnough && [sampleAs('utf-16le'), sampleAs('utf-16be')].some(isUnmarkedUtf16) ? 'unmarked-utf-16' : 'raw';
@@ -41,6 +49,18 @@ function holdsNumbers(text: string, allowsAccents: boolean): boolean {
   const words = lines.flat();
   const count = words.filter(isNumber).length;
   if (count > (hasAccents ? 1 : 0) && 4 * count >= words.length) return true;
+  const isHex = lines.length > 2 && /\d/.test(text) && words.every((word) => BARE_HEX.test(word));
+  if (isHex || hasColumnOfNumbers(text)) return true;
   const last = lines.findLast((line) => line.length > 0);
   return last?.every(isNumber) ?? false;
+}
+
+/** A table may have more columns of names than of numbers. Its first line may be a header, and its last cut short. */
+function hasColumnOfNumbers(text: string): boolean {
+  const rows = text
+    .split(LINE_END)
+    .slice(1, -1)
+    .map((line) => line.split(/[,;\t]/));
+  if (rows.length < 2 || rows.some((cells) => cells.length !== rows[0].length)) return false;
+  return rows[0].some((_, column) => rows.every((cells) => NUMBER.test(cells[column].trim())));
 }

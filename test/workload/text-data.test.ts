@@ -26,6 +26,7 @@ describe("a text file as a buffer's data", () => {
 
   for (const [form, contents] of Object.entries({
     'numpy.savetxt': '1.500000000000000000e+00\n-2.000000000000000000e+00\n3.000000000000000000e+02\n2.5e-01\n',
+    'a header of 100 kB': `# ${'name '.repeat(20_000)}\n1.5 -2 300 0.25\n`,
     'a matrix under a comment': '# 2 by 2\n  1.5  -2\n  300   .25  # last\n\n',
     'CSV with a header, a BOM and CRLF': '\ufeff"x 1",y\r\n1.5, -2\r\n"300",0.25\r\n',
     'semicolons, under a title in Latin-1': Buffer.from('Zeit in µs\n\na;b\n1.5;-2;\n300;0.25;', 'latin1'),
@@ -73,6 +74,12 @@ describe("a text file as a buffer's data", () => {
     ['a,1.5\nb,2.5\n', 'line 1: "a" is not a number'],
     ['[1.0, 2.0, 3.0]\n', 'is not a number'],
     ['1\n2.5\n', 'line 2: 2.5 is not a whole number', 'u32'],
+    [' (1.0e+00+2.0e+00j)\n (3.0e+00-4.0e+00j)\n', '"(1.0e+00+2.0e+00j)" is not a number'],
+    ['1.0f, 2.0f, 3.0f, 4.0f,\n', '"1.0f" is not a number'],
+    ['1f\na0\nbc\n0d\n', '"1f" is not a number', 'u16'],
+    ['True\nFalse\nTrue\n', '"True" is not a number'],
+    ['\u22121.5\n\u22122.5\n\u22123.5\n', '"\u22121.5" is not a number'],
+    ['id,name,city,land,note\n1,a,b,c,d\n2,e,f,g,h\n', 'line 2: "a" is not a number'],
     ['33333333', 'it could be a number as text, or raw data'],
     [utf16('1.5\n2.5\n3.5\n'), 'UTF-16 text with no byte order mark'],
   ] as [string | Buffer, string, string?][]) {
