@@ -10,6 +10,7 @@ import { tapPorts } from './tap.ts';
 import { TraceOutput, type OutputErrorHandler, type TraceSink } from './trace-output.ts';
 import type { TracedMessage, TraceWriter } from './traced-message.ts';
 
+/** A trace file, and which messages go into it. */
 export interface TraceOptions extends TraceFilter {
   /** Its extension chooses the format: `.pb`, `.jsonl` or `.pftrace`. */
   readonly file: string;
