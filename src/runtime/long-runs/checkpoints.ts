@@ -197,7 +197,7 @@ class Restoring extends Checkpointing {
         // The same code at other offsets, as when only its metadata differs. Its variables cannot be found in that.
         else if (hasWritableVariables(program)) throw this.mismatch('has another build of its code');
       }
-      // The file's bytes are not needed for the rest of the run.
+      // The host's reads are not needed for the rest of the run.
       this.state = { ...this.state, memory: [], hostReads: [] };
       this.isReplaying = false;
     };

@@ -36,6 +36,14 @@ describe("a checkpoint's file", () => {
     expect(Buffer.concat(read.memory[0].chunks.map(({ data }) => data)).equals(memory)).to.equal(true);
   });
 
+  it('keeps the memory until it is needed, and is refused if it has changed by then', () => {
+    writeCheckpoint(folder.path('replaced'), { ...state, hostReads: [] });
+    const [chunk] = readCheckpoint(folder.path('replaced')).memory[0].chunks;
+    expect(Buffer.from(chunk.data).equals(chunks[0].data)).to.equal(true);
+    writeCheckpoint(folder.path('replaced'), { ...state, hostReads: [], launchIndex: 301 });
+    expect(() => chunk.data).to.throw(/replaced: cannot read the checkpoint \(it has changed\)/);
+  });
+
   it('is written in few pieces, with no copy of the memory', () => {
     const pieces = [...encodeCheckpoint(1, state)];
     expect(pieces.length).to.be.below(3 * chunks.length);
