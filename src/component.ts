@@ -55,7 +55,12 @@ export { DispatchProtocol, Launch, LaunchDone } from './protocol/kernel/dispatch
 export { SharingPolicy, type GpuSharing, type SharedLaunch, type SharingSetup } from './protocol/kernel/gpu-sharing.ts';
 export { WorkGroupPartitionPolicy, type SpreadLaunch, type WorkGroupPartition } from './protocol/kernel/partition.ts';
 export { StartWorkGroup, WaveDone, WorkGroupPlacementPolicy, WorkGroupProtocol } from './protocol/kernel/work-group.ts';
-export type { LaunchSetup, WorkGroupChoices, WorkGroupPlacement } from './protocol/kernel/work-group.ts';
+export type {
+  LaunchSetup,
+  WorkGroupChoices,
+  WorkGroupPlacement,
+  WorkGroupPlacementSetup,
+} from './protocol/kernel/work-group.ts';
 
 // Compute units
 export {
