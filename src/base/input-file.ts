@@ -26,3 +26,12 @@ export function readRegularFile(path: string, maxBytes: number = Infinity): Buff
   checkRegularFile(path, maxBytes);
   return readFileSync(path);
 }
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    // Any text may be tried as a path, even one that is too long to be one.
+    return false;
+  }
+}

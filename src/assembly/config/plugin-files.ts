@@ -1,18 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { isFile } from '../../base/input-file.ts';
 import { ModuleLoader } from './plugins.ts';
 
 const CODE_FILE = /\.[cm]?[jt]s$/;
 /** Imports, and the data files that a plugin finds beside itself. */
 const RELATIVE_PATH = /(['"`])(\.\.?\/[^'"`\n]+)\1/g;
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** The plugins, and every file that they name by a relative path. */
 export function withDependencies(plugins: readonly string[]): string[] {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../../base/errors.ts';
 
@@ -19,15 +19,6 @@ export async function fingerprintFile(file: string): Promise<string> {
     throw new InputError(`Cannot read ${file}: ${(cause as Error).message}`, { cause });
   }
   return hash.digest('hex').slice(0, DIGITS);
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    // Any text may be tried as a path, even one that is too long to be one.
-    return false;
-  }
 }
 
 /** Calls `make` once for each key. */

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { SourceValue } from '../../assembly/config/source.ts';
 import { InputError } from '../../base/errors.ts';
+import { isFile } from '../../base/input-file.ts';
 import { packagePath } from '../../base/package-root.ts';
 import { OutOfMemoryError } from '../../execution/memory/address-space.ts';
 import { buildLibrary } from '../../hip/build-library.ts';
@@ -14,7 +15,7 @@ import { runProgram } from '../../toolchain/programs.ts';
 import { readWorkload, readWorkloadSource } from '../../workload/read-workload.ts';
 import type { SweepFolder, Task } from '../sweep-folder.ts';
 import { createJob } from './application-jobs.ts';
-import { fingerprint, fingerprintFile, isFile } from './fingerprints.ts';
+import { fingerprint, fingerprintFile } from './fingerprints.ts';
 import type { Application } from './read-workloads.ts';
 
 /** An application that has been checked for one target. */

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { SourceValue } from '../../assembly/config/source.ts';
+import { isFile } from '../../base/input-file.ts';
 import { suggest } from '../../base/suggest.ts';
 import { sampleNames } from '../../jobs/sample-job.ts';
 import { findProgram } from '../../toolchain/programs.ts';
 import { Fields, readPath } from '../../workload/fields.ts';
-import { isFile } from './fingerprints.ts';
 
 /** One process of a run. Its paths are absolute. */
 export type Application =
