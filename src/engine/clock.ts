@@ -7,25 +7,25 @@ export class Clock {
   readonly frequencyHz: number;
   /** The length of a cycle, which may have a fraction. */
   readonly periodPs: number;
-  readonly #time: { readonly nowPs: number };
+  private readonly time: { readonly nowPs: number };
   private knownPs: number = 0;
   private knownCycle: number = 0;
 
   /** @internal */
   constructor(time: { readonly nowPs: number }, frequencyHz: number) {
-    this.#time = time;
+    this.time = time;
     this.frequencyHz = frequencyHz;
     this.periodPs = PS_PER_SECOND / frequencyHz;
   }
 
   /** The simulated time. */
   get nowPs(): number {
-    return this.#time.nowPs;
+    return this.time.nowPs;
   }
 
   /** The cycle that starts now, or the next one if now is between two edges. */
   get cycle(): number {
-    const { nowPs } = this.#time;
+    const { nowPs } = this.time;
     if (nowPs !== this.knownPs) {
       this.knownPs = nowPs;
       this.knownCycle = this.cycleAt(nowPs);

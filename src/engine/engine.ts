@@ -17,6 +17,8 @@ export class Engine {
   pending: number = 0;
   /** That of the newest message. */
   lastId: number = 0;
+  /** A copy for the clocks, which components hold and which must not lead to the engine. */
+  private readonly time: { nowPs: number } = { nowPs: 0 };
   private stopRequested: boolean = false;
   private readonly queue: EventQueue = new EventQueue();
   private readonly clocks: Map<number, Clock> = new Map();
@@ -27,7 +29,7 @@ export class Engine {
   }
 
   clock(frequencyHz: number): Clock {
-    const clock = this.clocks.get(frequencyHz) ?? new Clock(this, frequencyHz);
+    const clock = this.clocks.get(frequencyHz) ?? new Clock(this.time, frequencyHz);
     this.clocks.set(frequencyHz, clock);
     return clock;
   }
@@ -60,7 +62,7 @@ export class Engine {
    * up to and including that time, and moves there even if nothing is left to do.
    */
   advance(maxEvents: number = Infinity, untilPs: number = Infinity): RunOutcome | undefined {
-    const { queue } = this;
+    const { queue, time } = this;
     const endsWhenIdle = untilPs === Infinity;
     let target: Target | undefined;
     let fired = 0;
@@ -76,7 +78,7 @@ export class Engine {
           const payload = entries[cursor + 1];
           entries[cursor + 1] = undefined;
           bucket.cursor = cursor + 2;
-          this.nowPs = timePs;
+          this.nowPs = time.nowPs = timePs;
           target.fire(payload, timePs);
         }
         queue.dropFirst();
@@ -86,7 +88,7 @@ export class Engine {
     }
     if (this.stopRequested) return this.stopped();
     if (endsWhenIdle) return 'idle';
-    this.nowPs = Math.max(this.nowPs, untilPs);
+    this.nowPs = time.nowPs = Math.max(this.nowPs, untilPs);
     return 'time-limit';
   }
 

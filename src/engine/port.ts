@@ -236,7 +236,7 @@ export class Port<Out extends Message = Message, In extends Message = Message> {
   readonly #host: PortHost;
 
   static {
-    hostOf = (port): PortHost => port.#host;
+    hostOf = (port: Port): PortHost => port.#host;
   }
 
   /** @internal */

@@ -43,9 +43,13 @@ export function configViewOf(config: ConfigView): ConfigView {
   });
 }
 
+const CLOCK_MEMBERS = ['frequencyHz', 'periodPs', 'nowPs', 'cycle', 'timeOf', 'cycleAt', 'cyclesIn'] as const;
+const clockViews = new WeakMap<Clock, Clock>();
+
 /** Components of one frequency share a clock, so none may change it. */
 export function clockViewOf(clock: Clock): Clock {
-  return readOnlyView(clock, ['frequencyHz', 'periodPs', 'nowPs', 'cycle', 'timeOf', 'cycleAt', 'cyclesIn']) as Clock;
+  if (!clockViews.has(clock)) clockViews.set(clock, readOnlyView(clock, CLOCK_MEMBERS) as Clock);
+  return clockViews.get(clock)!;
 }
 
 /** The context of a plugin's policy, or the part of it that components and services have too. */
@@ -105,7 +109,9 @@ export function preparePort(port: Port): void {
 
 /** Pages reach plugins by many ways, such as a fault. They all come from the page tables, and are prepared there. */
 export function preparePageTables(pages: PageTables): void {
-  const { pageAt, manage, shootdowns } = makeDetachable(pages, only('pageAt', 'manage', 'shootdowns'));
+  const pageAt = pages.pageAt.bind(pages);
+  const manage = pages.manage.bind(pages);
+  const shootdowns = pages.shootdowns.bind(pages);
   pages.pageAt = (processId, address): Page => {
     const page = pageAt(processId, address);
     return Object.hasOwn(page, 'isOn') ? page : makeDetachable(page);

@@ -51,7 +51,9 @@ export class InstructionViews {
     return access;
   }
 
-  private add({ definition: _, ...shown }: LoadedInstruction): ProgramInstruction {
+  private add(instruction: LoadedInstruction): ProgramInstruction {
+    // What it computes is the executor's business.
+    const shown = Object.assign({}, instruction, { definition: undefined });
     // An array with gaps would turn into a hash table.
     while (this.byId.length < shown.id) this.byId.push(undefined);
     return (this.byId[shown.id] = deepFreeze(shown));
