@@ -11,7 +11,7 @@ describe('an output that names an input', () => {
   const { folder, workload, run } = saxpyFolder();
   const own = (name) => folder.path(`my kernels/${name}`);
   const check = async (changes, options: any = {}) => {
-    const job = createWorkloadJob(folder.path(workload(changes, 'w.yaml')), {});
+    const job = await createWorkloadJob(folder.path(workload(changes, 'w.yaml')), {});
     const configFiles = await findConfigFiles(options.config);
     return () => checkOutputs([job], { longRun: {}, ...options }, configFiles);
   };

@@ -2,7 +2,11 @@ import { expect } from 'chai';
 import { addSlowdowns, createSimulation, InputError } from '../../../src/index.ts';
 import { kernelsOf } from '../../support/simulate.ts';
 
-const runOf = (...endsNs) => ({ partial: false, processes: endsNs.map((endNs) => ({ startNs: 0, endNs })) });
+const runOf = (...endsNs) => ({
+  partial: false,
+  simulatedNs: Math.max(...endsNs),
+  processes: endsNs.map((endNs) => ({ startNs: 0, endNs })),
+});
 
 describe('slowdowns', () => {
   it('give the throughput and the fairness of a shared run', () => {
