@@ -10,6 +10,9 @@ const PLACE = 'bindings';
 
 /** Bindings are layers of the config, so they are checked as a file's choices are, and reports record them. */
 export function bindingLayers(bindings: Bindings, layers: readonly Layer[], registry: Registry): Layer[] {
+  if (typeof bindings !== 'object' || bindings === null) {
+    throw new InputError(`${PLACE}  expected keys with definitions, as in { 'l1v.replacement': mru }`);
+  }
   const choices = Object.entries(bindings).map(([key, definition]) => {
     const wanted = key.includes('.') ? 'policy' : 'component';
     if (definition?.defines !== wanted) {

@@ -75,6 +75,12 @@ export function readPolicy(slot: PolicySlot, choices: readonly SourceValue[], re
     });
   const use = merged.at(['use']);
   const known = registry.policiesOf(slot.kind);
+  const [otherKind] = [...registry.policies].find(([, policies]) => policies.has(use.text)) ?? [];
+  if (otherKind !== undefined && !known.has(use.text)) {
+    use.fail(
+      `no policy named "${use.text}" is of the kind ${slot.kind.name}. There is one of the kind ${otherKind}. ${suggest(use.text, known.keys())}`,
+    );
+  }
   const definition =
     known.get(use.text) ?? use.fail(`no policy named "${use.text}". ${suggest(use.text, known.keys())}`);
   merged.entries(['use', ...Object.keys(definition.parameters ?? {})]);

@@ -79,6 +79,7 @@ describe('bindings', () => {
     expect(await refusalOf({ 'l1w.replacement': fixedWay() })).to.match(/^bindings .*no component .*"l1w"/);
     expect(await refusalOf({ l1v: fixedWay() })).to.include('l1v: expected a component');
     expect(await refusalOf({ 'l1v.replacement': 'lru' })).to.include('expected a policy');
-    expect(await refusalOf({ 'cu.scheduler': fixedWay() })).to.include('no policy named "fixed-way"');
+    expect(await refusalOf({ 'cu.scheduler': fixedWay() })).to.include('There is one of the kind replacement');
+    expect(await refusalOf(null)).to.include('expected keys with definitions');
   });
 });
