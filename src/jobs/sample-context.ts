@@ -35,7 +35,6 @@ export async function createSampleContext(
   params: Readonly<Record<string, number>>,
   { skipVerify, config, set = [], onAnswer }: SampleOptions,
 ): Promise<SampleContext> {
-  watchIfLarge(Object.values(params).reduce((product, size) => product * (size || 1), 1));
   return {
     host,
     module: await host.loadModule(packagePath('samples', name, `${name}.${targetOf(host)}.hsaco`)),
@@ -43,7 +42,9 @@ export async function createSampleContext(
     inputs: new Inputs(host),
     verify: async (check) => {
       await host.synchronize();
-      return skipVerify ? undefined : check();
+      if (skipVerify) return undefined;
+      watchIfLarge(Object.values(params).reduce((product, size) => product * (size || 1), 1));
+      return check();
     },
     answer: async (makeRows) => onAnswer?.(name, await makeRows()),
     simulateAside: (applications, overrides = []) => {

@@ -34,8 +34,8 @@ export class Interruption extends Error {
 }
 
 const SIGNAL_CODES = { SIGINT: ExitCode.interrupted, SIGTERM: ExitCode.terminated, SIGHUP: ExitCode.hungUp } as const;
-/** Most runs end sooner, and so never pay for the watchdog. */
-const UNWATCHED_MS = 2000;
+/** The watchdog costs under 1% of a run this long, whose reports may take a while to make. */
+const UNWATCHED_MS = 10_000;
 
 /** Ctrl-C, SIGTERM and SIGHUP abort `stop`, so that the command can end in good order, until the result is called. */
 export function abortOnSignals(stop: AbortController): () => void {

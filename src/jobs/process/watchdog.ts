@@ -97,12 +97,16 @@ export function onForcedStop(tidyUp: (signal: StopSignal) => void): void {
   });
 }
 
-/** Making this many inputs can hold the main thread for seconds, before any timer could start the watchdog. */
-const MANY_ELEMENTS = 2 ** 25;
+/** About a second's worth of elements to make or to check. */
+const MANY_ELEMENTS = 2 ** 27;
+/** A run that has taken this long may take as long to check, however few its elements. */
+const LONG_RUN_SECONDS = 2;
 
+/** Call it before work on this many elements that never yields. */
 export function watchIfLarge(elements: number): void {
+  const isLarge = elements >= MANY_ELEMENTS || process.uptime() > LONG_RUN_SECONDS;
   // Without listeners, a signal ends the process at once.
-  if (elements >= MANY_ELEMENTS && process.listenerCount('SIGINT') > 0) startWatchdog();
+  if (isLarge && process.listenerCount('SIGINT') > 0) startWatchdog();
 }
 
 /** Await it before a user's code runs, which unlike gcnsim's may never return. */
