@@ -12,4 +12,3 @@ node-option:
   - no-allocation-site-pretenuring
   # The other cores have tests of their own.
   - single-threaded-gc
-  - max-valid-polymorphic-map-count=24

@@ -90,6 +90,7 @@ describe('installing gcnsim', function () {
   it('packs what users need, and no more', () => {
     const paths = packed.files.map(({ path }) => path);
     expect(paths).to.include.members([
+      'CHANGELOG.md',
       'LICENSE',
       'README.md',
       'dist/cli.js',

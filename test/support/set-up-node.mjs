@@ -1,6 +1,5 @@
 // Runs first in each of mocha's processes. The flags for V8's heap are in .mocharc.yaml, since they must come sooner.
 import { register } from 'node:module';
-import { setFlagsFromString } from 'node:v8';
 
 register('./typescript-loader.mjs', import.meta.url);
 process.setSourceMapsEnabled(true);
@@ -9,5 +8,5 @@ process.setSourceMapsEnabled(true);
 // dist/ and a test gets two copies of every class. It also hides why a test file failed to load.
 Object.defineProperty(process.features, 'require_module', { value: false });
 
-// Each new simulation discards some optimised code, so optimise later. Later versions of Node lack the flag.
-if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
+// Kernels run under the flags that the command line gives its users.
+(await import('../../src/cli/tune-v8.ts')).tuneV8();
