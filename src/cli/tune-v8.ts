@@ -1,6 +1,4 @@
-import { subscribe } from 'node:diagnostics_channel';
 import { setFlagsFromString } from 'node:v8';
-import { MANY_LAUNCHES_CHANNEL } from '../runtime/platform/many-launches.ts';
 
 /**
  * These hold for the whole process, so the command line and the tests set them, and never the library.
@@ -15,6 +13,4 @@ export function tuneV8(): void {
   setFlagsFromString('--max-valid-polymorphic-map-count=24');
   // By default V8 spends much of a short run on optimising what only start-up needs. Later versions lack the flag.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
-  // V8 lets the heap grow to four times what is live before it collects. A short run is the faster for that.
-  subscribe(MANY_LAUNCHES_CHANNEL, () => setFlagsFromString('--heap-growing-percent=40'));
 }

@@ -1,4 +1,3 @@
-import { channel } from 'node:diagnostics_channel';
 import type { Engine } from '../../engine/engine.ts';
 import type { Pipeline } from '../../engine/timer.ts';
 import type { QueueDispatch } from '../../execution/queues/hardware-queue.ts';
@@ -14,7 +13,7 @@ import { LaunchSampler, type Sample } from '../long-runs/launch-sampler.ts';
 import { fastForwards } from '../long-runs/options.ts';
 import type { GpuModel } from './gpu-model.ts';
 import type { Gpu } from './gpu.ts';
-import { MANY_LAUNCHES, MANY_LAUNCHES_CHANNEL } from './many-launches.ts';
+import { collectGarbageSooner, MANY_LAUNCHES } from './many-launches.ts';
 import type { PlatformProcess } from './platform-process.ts';
 import type { TimingObservers } from './timing-observers.ts';
 
@@ -92,7 +91,7 @@ export class KernelRunner {
     const earlierParts = this.partsLeft.get(prepared) ?? 0;
     if (part.workGroups) this.partsLeft.set(prepared, earlierParts + 1);
     if (earlierParts > 0) return;
-    if (++this.launched === MANY_LAUNCHES) channel(MANY_LAUNCHES_CHANNEL).publish(undefined);
+    if (++this.launched === MANY_LAUNCHES) collectGarbageSooner();
     this.platform.options.instructionProfile?.addKernel(
       prepared.kernel,
       context.device.id,
