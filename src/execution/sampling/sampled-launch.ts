@@ -1,6 +1,7 @@
-import type { KernelLaunch, Stretch, WorkGroup, WorkGroupSite } from '../../protocol/kernel/launch.ts';
+import type { Stretch, WorkGroup, WorkGroupSite } from '../../protocol/kernel/launch.ts';
 import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
 import { TURN_INSTRUCTIONS } from '../functional/group-loop.ts';
+import { LaunchCopy } from '../views/launch-copy.ts';
 import type { Executor } from '../waves/executor.ts';
 import type { RunningLaunch } from '../waves/running-launch.ts';
 import type { GroupProgress } from './group-progress.ts';
@@ -26,16 +27,7 @@ export interface UnitResidents {
  * A launch as the timing model sees it under sampling. It behaves as the real one until a skip has taken work-groups
  * from the grid. From then on, the dispatcher gets whichever is next, whatever index it asks for.
  */
-export class SampledLaunch implements StandInLaunch {
-  readonly id: number;
-  readonly processId: number;
-  readonly kernel: KernelLaunch['kernel'];
-  readonly target: KernelLaunch['target'];
-  readonly gridSize: KernelLaunch['gridSize'];
-  readonly workGroupSize: KernelLaunch['workGroupSize'];
-  readonly workGroupCount: number;
-  readonly needs: KernelLaunch['needs'];
-  readonly tally: number[];
+export class SampledLaunch extends LaunchCopy implements StandInLaunch {
   readonly supply: GroupSupply;
   readonly mix: MixCounter = new MixCounter();
   readonly units: Map<number, UnitResidents> = new Map();
@@ -54,15 +46,7 @@ export class SampledLaunch implements StandInLaunch {
     readonly real: RunningLaunch,
     unitsByDie: readonly (readonly number[])[],
   ) {
-    this.id = real.id;
-    this.processId = real.processId;
-    this.kernel = real.kernel;
-    this.target = real.target;
-    this.gridSize = real.gridSize;
-    this.workGroupSize = real.workGroupSize;
-    this.workGroupCount = real.workGroupCount;
-    this.needs = real.needs;
-    this.tally = real.tally;
+    super(real);
     this.supply = new GroupSupply(real, unitsByDie);
   }
 

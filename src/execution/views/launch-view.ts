@@ -4,6 +4,7 @@ import type { KernelLaunch, WorkGroup, WorkGroupSite } from '../../protocol/kern
 import { SCRATCH_REGION_ADDRESS, SHARED_APERTURE_ADDRESS } from '../../protocol/kernel/memory-access.ts';
 import type { RunningLaunch } from '../waves/running-launch.ts';
 import { InstructionViews } from './instruction-views.ts';
+import { LaunchCopy } from './launch-copy.ts';
 import type { LaunchProgress } from './launch-progress.ts';
 import { WorkGroupView } from './wave-views.ts';
 
@@ -25,34 +26,18 @@ export const behindViews: WeakMap<KernelLaunch, { readonly launch: RunningLaunch
   new WeakMap();
 
 /** A launch as the components of a run with plugins see it. */
-export class LaunchView implements KernelLaunch {
-  readonly id: number;
-  readonly processId: number;
-  readonly kernel: KernelLaunch['kernel'];
-  readonly target: KernelLaunch['target'];
-  readonly gridSize: KernelLaunch['gridSize'];
-  readonly workGroupSize: KernelLaunch['workGroupSize'];
-  readonly workGroupCount: number;
-  readonly needs: KernelLaunch['needs'];
-  readonly tally: number[];
+export class LaunchView extends LaunchCopy implements KernelLaunch {
   readonly #launch: RunningLaunch;
   readonly #progress: LaunchProgress;
   readonly #instructionViews: InstructionViews;
 
   constructor(launch: RunningLaunch, progress: LaunchProgress) {
+    super(launch);
     this.#launch = launch;
     this.#progress = progress;
     this.#instructionViews = InstructionViews.for(launch.executor);
-    this.id = launch.id;
-    this.processId = launch.processId;
-    this.kernel = deepFreeze(launch.kernel);
-    this.target = deepFreeze(launch.target);
-    // Copies, since V8 reads a frozen array slowly.
-    this.gridSize = Object.freeze([...launch.gridSize]);
-    this.workGroupSize = Object.freeze([...launch.workGroupSize]);
-    this.workGroupCount = launch.workGroupCount;
-    this.needs = launch.needs;
-    this.tally = launch.tally;
+    deepFreeze(this.kernel);
+    deepFreeze(this.target);
     behindViews.set(this, { launch, progress });
     readOnly(this);
   }
