@@ -171,6 +171,7 @@ export class Platform {
       scalesCounters: options.sample !== undefined,
       system: () => this.system!,
       instructions: () => this.machine.instructions,
+      kernelsPs: () => this.kernels.timedPs,
     });
     this.system = new System(model.config, {
       engine,

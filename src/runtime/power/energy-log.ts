@@ -31,6 +31,8 @@ export interface EnergySources {
   readonly scalesCounters: boolean;
   system(): System;
   instructions(): number;
+  /** For how long timed kernels have run. */
+  kernelsPs(): number;
 }
 
 /** A GPU, or what lies outside the GPUs. */
@@ -219,7 +221,8 @@ export class EnergyLog implements EnergyAccounts {
     const usage = place.meter.update(nowPs, reading);
     const isInKernel = this.places.some((each) => each.accounts.length > 0);
     const eventsFromPs = Math.max(place.readPs, 0);
-    this.totals.add(place.gpu, usage, { eventsFromPs, toPs: nowPs, isInKernel, isBusy: accounts.length > 0 });
+    const [isBusy, kernelsPs] = [accounts.length > 0, this.sources.kernelsPs()];
+    this.totals.add(place.gpu, usage, { eventsFromPs, toPs: nowPs, isInKernel, isBusy, kernelsPs });
     if (reading) [place.readPs, place.readInstructions] = [nowPs, this.sources.instructions()];
     place.governor?.note(usage);
     if (accounts.length === 0) return;

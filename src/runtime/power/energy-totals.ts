@@ -17,6 +17,8 @@ interface UsageTime {
   readonly isInKernel: boolean;
   /** Whether one was running on this GPU. */
   readonly isBusy: boolean;
+  /** For how long timed kernels have run so far. */
+  readonly kernelsPs: number;
 }
 
 /** The part of a run that a report's energy is to cover. */
@@ -49,8 +51,8 @@ function copyOf(surplus?: Surplus): Surplus {
 }
 
 function record(series: PowerSeries, gpu: number | undefined, usage: Usage, eventsFromPs: number, toPs: number): void {
-  series.add(`joules ${gpu}`, usage.dynamicJoules, eventsFromPs, toPs);
-  series.add(`joules ${gpu}`, usage.staticJoules, usage.fromPs, toPs);
+  series.add(`dynamic ${gpu}`, usage.dynamicJoules, eventsFromPs, toPs);
+  series.add(`static ${gpu}`, usage.staticJoules, usage.fromPs, toPs);
   for (const [name, all] of groupBy(usage.domains, ({ domain }) => domain.settings.name)) {
     const withUnits = all.filter(({ domain }) => domain.computeUnits.length > 0);
     const parts = withUnits.length > 0 ? withUnits : all;
@@ -78,6 +80,8 @@ function notesOn({ components, power }: ResolvedConfig): string[] {
 export class EnergyTotals {
   series: PowerSeries = new PowerSeries(0);
   private surplus: Surplus = copyOf();
+  /** The latest usage of any GPU. One ends whenever a timed kernel starts or ends. */
+  private latest: Pick<UsageTime, 'toPs' | 'kernelsPs'> = { toPs: 0, kernelsPs: 0 };
 
   /** `meters` are those of the GPUs, and then that of the rest. */
   constructor(
@@ -92,12 +96,18 @@ export class EnergyTotals {
     return busyCycles > 0 ? (busyCycles * PS_PER_SECOND) / busyPs : undefined;
   }
 
-  add(gpu: number | undefined, usage: Usage, { eventsFromPs, toPs, isInKernel, isBusy }: UsageTime): void {
-    record(this.series, gpu, usage, eventsFromPs, toPs);
+  add(gpu: number | undefined, usage: Usage, { eventsFromPs, toPs, isInKernel, isBusy, kernelsPs }: UsageTime): void {
+    const { series, latest } = this;
+    record(series, gpu, usage, eventsFromPs, toPs);
+    series.add('seconds in kernels', (kernelsPs - latest.kernelsPs) / PS_PER_SECOND, latest.toPs, toPs);
+    this.latest = { toPs, kernelsPs };
     if (!usage.surplus) return;
     this.surplus.dynamic.addAll(usage.surplus.dynamic);
     this.surplus.static.addAll(usage.surplus.static);
-    if (isInKernel) this.surplus.staticInKernels.addAll(usage.surplus.static);
+    if (isInKernel) {
+      this.surplus.staticInKernels.addAll(usage.surplus.static);
+      series.add(`surplus in kernels ${gpu}`, usage.surplus.static.total, usage.fromPs, toPs);
+    }
     if (!isBusy) return;
     this.surplus.busyCycles += computeUnitCyclesOf(usage) ?? 0;
     this.surplus.busyPs += toPs - usage.fromPs;
@@ -106,13 +116,17 @@ export class EnergyTotals {
   /** The energy of events that are in no statistic. */
   addUncounted(gpu: number, events: ByComponent, fromPs: number, toPs: number): void {
     this.surplus.dynamic.addAll(events);
-    this.series.add(`joules ${gpu}`, events.total, fromPs, toPs);
+    this.series.add(`dynamic ${gpu}`, events.total, fromPs, toPs);
   }
 
-  /** Returns a function that forgets what has been added since. The series keeps it. */
+  /** Returns a function that forgets what has been added since, but for the time that has passed. */
   save(): () => void {
     const saved = copyOf(this.surplus);
-    return () => void (this.surplus = copyOf(saved));
+    const rewindSeries = this.series.save(this.meters.map((_, place) => `dynamic ${this.gpuAt(place)}`));
+    return () => {
+      this.surplus = copyOf(saved);
+      rewindSeries();
+    };
   }
 
   restartSeries(nowPs: number): void {
@@ -128,7 +142,7 @@ export class EnergyTotals {
     for (const [index, meter] of this.meters.entries()) {
       idle.addAll(meter.idleWatts, coveredPs / PS_PER_SECOND);
       const rest = meter.idleUntil(endPs);
-      if (rest.fromPs < endPs) record(series, index < config.gpus ? index : undefined, rest, rest.fromPs, endPs);
+      if (rest.fromPs < endPs) record(series, this.gpuAt(index), rest, rest.fromPs, endPs);
       if (rest.fromPs < endPs && rest.surplus && !onlyKernels) idle.addAll(rest.surplus.static);
     }
     const components = [...config.components.keys()].map((name) => {
@@ -144,19 +158,32 @@ export class EnergyTotals {
       components: Object.fromEntries(components),
       domains: Object.fromEntries((config.power?.domains ?? []).map(({ name, members }) => [name, members])),
       notes: notesOn(config),
-      series: this.seriesReport(series, endPs),
+      series: this.seriesReport(series, endPs, onlyKernels),
     };
   }
 
-  private seriesReport(series: PowerSeries, endPs: number): PowerSeriesReport {
+  private gpuAt(place: number): number | undefined {
+    return place < this.config.gpus ? place : undefined;
+  }
+
+  private seriesReport(series: PowerSeries, endPs: number, onlyKernels: boolean): PowerSeriesReport {
     const { gpus: count, power } = this.config;
-    const rest = series.ratesOf('joules undefined', endPs);
+    const inKernels = series.ratesOf('seconds in kernels', endPs);
+    const wattsOf = (place: number): number[] => {
+      const ratesOf = (track: string): number[] => series.ratesOf(`${track} ${this.gpuAt(place)}`, endPs);
+      const idleWatts = this.meters[place].idleWatts.total;
+      const idle = onlyKernels
+        ? ratesOf('surplus in kernels').map((watts, index) => watts + idleWatts * inKernels[index])
+        : ratesOf('static');
+      return ratesOf('dynamic').map((watts, index) => watts + idle[index]);
+    };
+    const rest = wattsOf(count);
     const gpus = Array.from({ length: count }, (_, gpu) => {
       const clocks = (power?.domains ?? []).map(({ name, startHz }) => [
         name,
         power!.isGoverned ? series.ratesOf(`cycles ${gpu} ${name}`, endPs).map(Math.round) : rest.map(() => startHz),
       ]);
-      return { watts: series.ratesOf(`joules ${gpu}`, endPs), clocksHz: Object.fromEntries(clocks) };
+      return { watts: wattsOf(gpu), clocksHz: Object.fromEntries(clocks) };
     });
     return {
       startNs: series.startPs / PS_PER_NS,

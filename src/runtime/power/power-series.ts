@@ -1,5 +1,6 @@
 const MOST_INTERVALS = 128;
 const FIRST_INTERVAL_PS = 250_000;
+const NOTHING = new Float64Array(MOST_INTERVALS);
 
 /** Amounts over time, in equal intervals. Those double as the run goes on, so that there are never many. */
 export class PowerSeries {
@@ -36,6 +37,15 @@ export class PowerSeries {
       const amount = this.tracks.get(track)?.[index] ?? 0;
       return (amount * 1e12) / Math.min(intervalPs, lengthPs - index * intervalPs);
     });
+  }
+
+  /** Returns a function that takes some tracks back to where they are now. */
+  save(tracks: readonly string[]): () => void {
+    const saved = this.copy();
+    return () => {
+      saved.reach(this.startPs + MOST_INTERVALS * this.intervalPs);
+      for (const track of tracks) this.tracks.set(track, Float64Array.from(saved.tracks.get(track) ?? NOTHING));
+    };
   }
 
   copy(): PowerSeries {

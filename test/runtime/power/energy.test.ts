@@ -59,9 +59,14 @@ describe('energy', () => {
   });
 
   it('covers only the timed kernels of a run that fast-forwards', async () => {
-    const { energyJoules, kernels } = await churn({ timeKernels: [2], warmKernels: 1 }, [100, 200, 300]);
-    expect(kernels.map((kernel) => kernel.energyJoules === undefined)).to.deep.equal([true, true, false]);
-    expectJoules(energyJoules, aloneJoules(kernels[2]));
+    const report = await churn({ timeKernels: [2], warmKernels: 1, set: { gpus: 2 } }, [100, 200, 300, 100]);
+    const { energyJoules, kernels } = report;
+    expect(kernels.map((kernel) => kernel.energyJoules === undefined)).to.deep.equal([true, true, false, true]);
+    const expected = aloneJoules(kernels[2]) + IDLE_WATTS * secondsOf(kernels[2]);
+    expectJoules(energyJoules, expected);
+    expectJoules(seriesJoules(report), expected);
+    const { watts, intervalNs } = report.energy!.series;
+    expect(Math.max(...watts.slice(0, Math.floor(kernels[2].startNs / intervalNs)))).to.equal(0);
   });
 
   it('includes the launches that sampling estimates', async () => {
