@@ -7,9 +7,8 @@ export const NOT_FOUND = -1;
 
 /** A 50-bit address in lines of at least 32 bytes leaves 13 bits above the low 32. The process goes above those. */
 const PROCESS_SHIFT = 13;
-/** The high half of a tag leaves its top bits to the tag array. Processes that are this far apart share tags. */
+/** The high half of a tag leaves its top three bits to the tag array. Processes that are this far apart share tags. */
 const PROCESSES = 0xffff;
-export const HIGH_BITS = 29;
 const TWO_TO_32 = 2 ** 32;
 
 export function addressOfTag(low: number, high: number, lineBytes: number): number {

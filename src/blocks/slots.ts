@@ -1,6 +1,7 @@
 import { WHOLE_LINE } from '../protocol/memory/line-list.ts';
-import { HIGH_BITS, NOT_FOUND } from './cache-line.ts';
+import { NOT_FOUND } from './cache-line.ts';
 
+const HIGH_BITS = 29;
 const HIGH_MASK = (1 << HIGH_BITS) - 1;
 const PREFETCHED = 1 << HIGH_BITS;
 /** All of the line is dirty. */

@@ -4,5 +4,5 @@ import { bundle } from './bundle.ts';
 
 // Chunks are named after their contents, so old ones would pile up.
 if (process.argv.includes('--clean')) rmSync(packagePath('dist'), { recursive: true, force: true });
-bundle();
+await bundle();
 chmodSync(packagePath('dist', 'cli.js'), 0o755);

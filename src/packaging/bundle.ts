@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type BuildOptions, buildSync } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
 import { writeAtomicallySync } from '../base/output-file.ts';
 import { packagePath } from '../base/package-root.ts';
 import { SCRIPT_PARAMETERS, codeCacheOf } from './cached-script.ts';
+import { inlineConstants } from './inline-constants.ts';
 
 const common = {
   absWorkingDir: packagePath(),
@@ -19,6 +20,7 @@ const common = {
   // Inlines constants across modules, and keeps the names that profiles and stack traces show.
   minifySyntax: true,
   minifyWhitespace: true,
+  plugins: [inlineConstants],
   // Node prints the whole line of an uncaught error.
   lineLimit: 1000,
   // jiti finds its compiler beside its own file, and chai and mocha must be the user's copies. Vega is too large to
@@ -30,16 +32,15 @@ const common = {
 } satisfies BuildOptions;
 
 /** Bundles the three entry points and the command line into dist/. */
-export function bundle(): void {
-  bundleEntryPoints();
-  const script = bundleCommandLine();
-  buildSync({ ...common, entryPoints: ['src/packaging/write-code-cache.ts'] });
+export async function bundle(): Promise<void> {
+  const [script] = await Promise.all([bundleCommandLine(), bundleEntryPoints()]);
+  await build({ ...common, entryPoints: ['src/packaging/write-code-cache.ts'] });
   if (!existsSync(codeCacheOf(script))) {
     const args = [packagePath('dist', 'write-code-cache.js'), script, codeCacheOf(script)];
     const { status, stderr } = spawnSync(process.execPath, args, { cwd: packagePath(), encoding: 'utf8' });
     if (status !== 0) throw new Error(`The bundled command line fails:\n${stderr}`);
   }
-  buildSync({
+  await build({
     ...common,
     entryPoints: { cli: 'src/packaging/launcher.ts' },
     define: { SCRIPT_NAME: JSON.stringify(basename(script)) },
@@ -47,8 +48,8 @@ export function bundle(): void {
 }
 
 /** They share chunks, so they see the same classes, and what is behind an `import()` costs nothing until it is used. */
-function bundleEntryPoints(): void {
-  buildSync({
+async function bundleEntryPoints(): Promise<void> {
+  await build({
     ...common,
     entryPoints: {
       index: 'src/index.ts',
@@ -67,8 +68,8 @@ function bundleEntryPoints(): void {
 }
 
 /** One script, since Node keeps no code cache for modules. Returns its path. */
-function bundleCommandLine(): string {
-  const [{ path, text }] = buildSync({
+async function bundleCommandLine(): Promise<string> {
+  const { outputFiles } = await build({
     ...common,
     entryPoints: ['src/cli/main.ts'],
     entryNames: 'cli-[hash]',
@@ -77,7 +78,8 @@ function bundleCommandLine(): string {
     footer: { js: '})' },
     define: { 'import.meta': 'importMeta' },
     write: false,
-  }).outputFiles;
+  });
+  const [{ path, text }] = outputFiles;
   mkdirSync(packagePath('dist'), { recursive: true });
   // One character outside ASCII would make V8 decode the whole script, and keep it at two bytes a character.
   const ascii = text.replaceAll(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,7 +1,6 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { packagePath } from '../../src/base/package-root.ts';
-import { bundle } from '../../src/packaging/bundle.ts';
 
 const CLI = packagePath('dist', 'cli.js');
 const SOURCE_FOLDERS = ['src', 'components', 'samples'];
@@ -20,7 +19,8 @@ let bundled = false;
 
 /** The built command line, bundled afresh if a source has changed. It starts much faster than the sources do. */
 export function cliPath() {
-  if (!bundled && !bundleIsCurrent()) bundle();
+  if (!bundled && !bundleIsCurrent())
+    execFileSync(process.execPath, ['--import', 'tsx', 'src/packaging/build.ts'], { cwd: packagePath() });
   bundled = true;
   return CLI;
 }
