@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
+import { builtInConfigNames } from '../assembly/config/layers.ts';
+import { parsedFormOf, parsedPathOf } from '../assembly/config/parsed-configs.ts';
 import { writeAtomicallySync } from '../base/output-file.ts';
 import { packagePath } from '../base/package-root.ts';
 import { SCRIPT_PARAMETERS, codeCacheOf } from './cached-script.ts';
@@ -34,6 +36,10 @@ const common = {
 /** Bundles the three entry points and the command line into dist/. */
 export async function bundle(): Promise<void> {
   const [script] = await Promise.all([bundleCommandLine(), bundleEntryPoints()]);
+  for (const name of builtInConfigNames()) {
+    const file = packagePath('configs', `${name}.yaml`);
+    writeAtomicallySync(parsedPathOf(file), 'a parsed config', parsedFormOf(file));
+  }
   await build({ ...common, entryPoints: ['src/packaging/write-code-cache.ts'] });
   if (!existsSync(codeCacheOf(script))) {
     const args = [packagePath('dist', 'write-code-cache.js'), script, codeCacheOf(script)];

@@ -1,8 +1,9 @@
+/// <reference lib="es2024.arraybuffer" />
 import { createRequire } from 'node:module';
 import type { Script } from 'node:vm';
 
 // An `import` of one of Node's modules would also load all that it offers on demand.
-const { readFileSync } = process.getBuiltinModule('node:fs');
+const { closeSync, fstatSync, openSync, readSync } = process.getBuiltinModule('node:fs');
 const { crc32 } = process.getBuiltinModule('node:zlib');
 const vm = process.getBuiltinModule('node:vm');
 
@@ -21,10 +22,32 @@ export function withChecksum(cache: Buffer): Buffer {
   return sealed;
 }
 
+/** Far more than a script or its cache takes. */
+const MOST_FILE_BYTES = 2 ** 28;
+
+/** The bytes take memory only until `release`. Those of a plain buffer would until the next full collection. */
+function readReleasable(file: string): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const bytes = Buffer.from(new ArrayBuffer(size, { maxByteLength: MOST_FILE_BYTES }), 0, size);
+    for (let done = 0; done < size;) {
+      const count = readSync(descriptor, bytes, done, size - done, done);
+      if (count === 0) throw new Error(`${file} has become shorter`);
+      done += count;
+    }
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+const release = ({ buffer }: Buffer): void => (buffer as ArrayBuffer).resize(0);
+
 /** Undefined if it is missing, unreadable or damaged. */
 export function readCodeCache(file: string): Buffer | undefined {
   try {
-    const sealed = readFileSync(file);
+    const sealed = readReleasable(file);
     const cache = sealed.subarray(0, -CHECKSUM_BYTES);
     return crc32(cache) === sealed.readUInt32LE(cache.length) ? cache : undefined;
   } catch {
@@ -32,10 +55,16 @@ export function readCodeCache(file: string): Buffer | undefined {
   }
 }
 
+/** Uses up the cache, which must come from `readCodeCache`. */
 export function compileScript(file: string, cachedData?: Buffer): Script {
   // The code cache keeps this name. Even a piece cut from `file` would bring the whole path of the build with it.
   const filename = 'gcnsim/dist/cli-*.js';
-  return new vm.Script(readFileSync(file, 'latin1'), { filename, cachedData });
+  const bytes = readReleasable(file);
+  const source = bytes.toString('latin1');
+  release(bytes);
+  const script = new vm.Script(source, { filename, cachedData });
+  if (cachedData) release(cachedData);
+  return script;
 }
 
 /** Runs the command line to its end, as if it were the module that `meta` describes. */

@@ -19,7 +19,8 @@ v8.setFlagsFromString = (flag: string): void => {
 
 const script = compileScript(file);
 await runScript(script, import.meta);
-process.argv.push('--mode', 'functional');
+// The built-in config is not parsed, but a user's is.
+process.argv.push('--mode', 'functional', '--set', 'groups={}');
 await runScript(script, import.meta);
 for (const flag of features) setFlag(flag.replace('--', '--no-'));
 writeAtomicallySync(cacheFile, 'the code cache', withChecksum(script.createCachedData()));

@@ -4,7 +4,8 @@ import { InputError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package-root.ts';
 import { suggest } from '../../base/suggest.ts';
 import { checkFormatVersion } from './format-version.ts';
-import { parseSource, readSource, sourceOf, type SourceValue } from './source.ts';
+import { readConfigSource } from './parsed-configs.ts';
+import { parseSource, sourceOf, type SourceValue } from './source.ts';
 
 export const CONFIG_FORMAT_VERSION = 1;
 const MAX_LAYERS = 64;
@@ -61,14 +62,14 @@ export function withBases(top: Layer, topFile?: string): Layer[] {
     files.push(file);
     if (isCycle) base.fail(`these configs extend each other in a cycle: ${files.join(' -> ')}`);
     if (files.length > MAX_LAYERS) base.fail(`a chain of configs can be at most ${MAX_LAYERS} long`);
-    layers.unshift(layerOf(readSource(file), dirname(file)));
+    layers.unshift(layerOf(readConfigSource(file), dirname(file)));
   }
   return layers;
 }
 
 export function readLayers(nameOrFile: string): Layer[] {
   const file = locate(nameOrFile, '.');
-  return withBases(layerOf(readSource(file), dirname(file)), file);
+  return withBases(layerOf(readConfigSource(file), dirname(file)), file);
 }
 
 function parseOverride(text: string): [string, SourceValue] {

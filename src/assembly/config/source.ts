@@ -12,6 +12,13 @@ type Content =
   | { readonly items: readonly SourceValue[] }
   | { readonly scalar: unknown; readonly text: string };
 
+/** A `SourceValue` as JSON: its label, its place and that of its key without the file's name, and its content. */
+export type StoredValue = readonly [string, string, string, StoredContent];
+type StoredContent =
+  | { readonly entries: readonly (readonly [string, StoredValue])[] }
+  | { readonly items: readonly StoredValue[] }
+  | Extract<Content, { scalar: unknown }>;
+
 /** A value that a user wrote, and that knows where. */
 export class SourceValue {
   /** Such as `big-l1.yaml:4:18`. */
@@ -27,6 +34,23 @@ export class SourceValue {
     this.place = place;
     this.keyPlace = keyPlace;
     this.label = label;
+  }
+
+  static fromStored([label, place, keyPlace, stored]: StoredValue, file: string): SourceValue {
+    let content = stored as Content;
+    if ('items' in stored) content = { items: stored.items.map((item) => SourceValue.fromStored(item, file)) };
+    if ('entries' in stored)
+      content = { entries: new Map(stored.entries.map((pair) => [pair[0], SourceValue.fromStored(pair[1], file)])) };
+    return new SourceValue(content, file + place, label, file + keyPlace);
+  }
+
+  /** For a value that was parsed under an empty name. */
+  toStored(): StoredValue {
+    const { content } = this;
+    let stored = content as StoredContent;
+    if ('items' in content) stored = { items: content.items.map((item) => item.toStored()) };
+    if ('entries' in content) stored = { entries: [...content.entries].map(([key, entry]) => [key, entry.toStored()]) };
+    return [this.label, this.place, this.keyPlace, stored];
   }
 
   get isMap(): boolean {
@@ -210,7 +234,7 @@ export function parseSource(
   return new DocumentReader(placeAt, repetitiveList).read(document.contents, label, 0);
 }
 
-export function readSource(path: string, options?: SourceOptions): SourceValue {
+export function readText(path: string): string {
   let text: string;
   try {
     text = new TextDecoder('utf-8', { fatal: true }).decode(readRegularFile(path, MAX_FILE_BYTES));
@@ -220,5 +244,9 @@ export function readSource(path: string, options?: SourceOptions): SourceValue {
     throw new InputError(`Cannot read ${path}: ${reason}`);
   }
   // YAML ends a line at a lone carriage return too, and the library does not.
-  return parseSource(text.replace(/\r(?!\n)/g, '\n'), path, options);
+  return text.replace(/\r(?!\n)/g, '\n');
+}
+
+export function readSource(path: string, options?: SourceOptions): SourceValue {
+  return parseSource(readText(path), path, options);
 }
