@@ -4,6 +4,7 @@ import { checkWritable } from '../base/output-file.ts';
 import { printable } from '../code-object/printable.ts';
 import { abortOnSignals, ExitCode, type Interruption } from '../jobs/process/exit-code.ts';
 import { outliveReaders } from '../jobs/process/standard-streams.ts';
+import { watchFromNow } from '../jobs/process/watchdog.ts';
 import { formatCount, formatCounted } from '../observe/format.ts';
 import type { Executor } from './executor.ts';
 import { FIGURES, writeFigures } from './figures/figure-files.ts';
@@ -122,6 +123,7 @@ export async function runSweep(file: string, options: SweepOptions): Promise<Exi
     const stop = new AbortController();
     abortOnSignals(stop);
     outliveReaders();
+    await watchFromNow();
     await executeMissing(sweep, points, folder, options, stop.signal);
     const exitCode = await conclude(sweep, points, figures, folder, options.out);
     if (!stop.signal.aborted) return exitCode;

@@ -125,7 +125,8 @@ describe('a sweep in trouble', function () {
       const exit = once(sweep, 'exit');
       const run = await pidIn('twice/run.pid');
       sweep.kill('SIGINT');
-      await delay(300);
+      // Sooner, and a busy machine could deliver the two together, as npx does with one.
+      await delay(800);
       sweep.kill('SIGINT');
       // A sweep that sat out its run's grace would write its table, and exit with 130.
       expect([...(await exit), existsSync(folder.path('twice/out/results.csv'))]).to.deep.equal([

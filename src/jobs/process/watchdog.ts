@@ -109,11 +109,16 @@ export function watchIfLarge(elements: number): void {
   if (isLarge && process.listenerCount('SIGINT') > 0) startWatchdog();
 }
 
+/** Until it resolves, a second Ctrl-C would go unheard. */
+export async function watchFromNow(): Promise<void> {
+  startWatchdog();
+  await listening;
+}
+
 /** Await it before a user's code runs, which unlike gcnsim's may never return. */
 export async function watchPlugins(): Promise<void> {
   Atomics.store(flags, Flag.hasPlugins, 1);
-  startWatchdog();
-  await listening;
+  await watchFromNow();
 }
 
 /** Meanwhile, only a second Ctrl-C forces the process to end. */
