@@ -114,118 +114,123 @@ describe('installing gcnsim', function () {
     }
   });
 
-  const routes = {
-    'a tarball': () => folder.path(packed.filename),
-    'a git URL': () => `git+${pathToFileURL(folder.path('repository')).href}`,
-  };
-  for (const [route, specifier] of Object.entries(routes)) {
-    describe(`from ${route}`, () => {
-      const npx = (...args) => run(folder.path(route), 'npx', '--no', '--', ...args);
+  function install(project: string, specifier: string) {
+    folder.write(`${project}/package.json`, '{ "private": true, "type": "module" }');
+    run(folder.path(project), 'npm', ...INSTALL, specifier);
+  }
+
+  describe('from a git URL', () => {
+    // So the tests of the tarball hold for it too.
+    it("gives the tarball's files, byte for byte, and a command that runs", () => {
+      install('cloned', `git+${pathToFileURL(folder.path('repository')).href}`);
+      run(folder.path(), 'tar', 'xzf', packed.filename);
+      run(folder.path(), 'diff', '--recursive', '--brief', 'package', 'cloned/node_modules/gcnsim');
+      const args = ['gcnsim', 'run', 'fir', '--param', 'length=1024', '--report', 'fir.html', '--trace', 'fir.pb'];
+      expect(run(folder.path('cloned'), 'npx', '--no', '--', ...args)).to.match(/Check +passed/);
+    });
+  });
+
+  describe('from a tarball', () => {
+    const project = 'a project';
+    const npx = (...args) => run(folder.path(project), 'npx', '--no', '--', ...args);
+
+    before(() => install(project, folder.path(packed.filename)));
+
+    it('runs a sample, and writes a report and a trace', () => {
+      const outputs = ['--report', 'fir.html', '--trace', 'fir.pb'];
+      expect(npx('gcnsim', 'run', 'fir', '--param', 'length=1024', ...outputs)).to.match(/Check +passed/);
+      expect(npx('gcnsim', 'trace', 'fir.pb', '--summary')).to.include('l2 -> dram: Read');
+    });
+
+    it('runs with a code cache that is damaged, cut short or missing', () => {
+      const dist = folder.path(`${project}/node_modules/gcnsim/dist`);
+      const script = readdirSync(dist).find((name) => /^cli-\w+\.js$/.test(name));
+      // An installed copy has none of its own, and would take one from beside the script first.
+      const cache = codeCacheOf(`${dist}/${script}`);
+      run(dist, process.execPath, 'write-code-cache.js', `${dist}/${script}`, cache);
+      const bytes = readFileSync(cache);
+      const damages = [
+        () => writeFileSync(cache, bytes.fill(0, 100_000, 200_000)),
+        () => truncateSync(cache, 2),
+        () => rmSync(cache),
+      ];
+      for (const damage of damages) {
+        damage();
+        expect(run(dist, process.execPath, 'cli.js', '--version').trim()).to.equal(manifest.version);
+      }
+    });
+
+    it('runs a copy of the cache that it holds as a plugin', () => {
+      cpSync(folder.path(`${project}/node_modules/gcnsim/components/cache`), folder.path(`${project}/my-cache`), {
+        recursive: true,
+      });
+      const declaration = `${project}/my-cache/declaration.ts`;
+      folder.write(
+        declaration,
+        readFileSync(folder.path(declaration), 'utf8').replace("name: 'cache'", "name: 'my-cache'"),
+      );
+      folder.write(
+        `${project}/my.yaml`,
+        '{ extends: r9nano, plugins: [./my-cache/cache.ts], components: { l1v: { use: my-cache } } }',
+      );
+      expect(npx('gcnsim', 'run', 'fir', '--param', 'length=1024', '--config', 'my.yaml')).to.match(
+        /Hit rates +l1v[^]*Check +passed/,
+      );
+    });
+
+    describe('the API reference', () => {
+      let reference: ApiReference;
+      const installed = (path: string) => folder.path(`${project}/node_modules/gcnsim/${path}`);
 
       before(() => {
-        folder.write(`${route}/package.json`, '{ "private": true, "type": "module" }');
-        run(folder.path(route), 'npm', ...INSTALL, specifier());
+        run(folder.path(project), 'npm', 'explore', 'gcnsim', '--', 'npm run docs:api -- --json api.json');
+        reference = new ApiReference(JSON.parse(readFileSync(installed('api.json'), 'utf8')));
       });
 
-      it('runs a sample, and writes a report and a trace', () => {
-        const outputs = ['--report', 'fir.html', '--trace', 'fir.pb'];
-        expect(npx('gcnsim', 'run', 'fir', '--param', 'length=1024', ...outputs)).to.match(/Check +passed/);
-        expect(npx('gcnsim', 'trace', 'fir.pb', '--summary')).to.include('l2 -> dram: Read');
+      it('has a page for an export', () => {
+        const page = readFileSync(installed('dist/api/classes/gcnsim_component.TagArray.html'), 'utf8');
+        expect(page).to.include('Which lines a cache holds');
       });
 
-      it('runs with a code cache that is damaged, cut short or missing', () => {
-        const dist = folder.path(`${route}/node_modules/gcnsim/dist`);
-        const script = readdirSync(dist).find((name) => /^cli-\w+\.js$/.test(name));
-        // An installed copy has none of its own, and would take one from beside the script first.
-        const cache = codeCacheOf(`${dist}/${script}`);
-        run(dist, process.execPath, 'write-code-cache.js', `${dist}/${script}`, cache);
-        const bytes = readFileSync(cache);
-        const damages = [
-          () => writeFileSync(cache, bytes.fill(0, 100_000, 200_000)),
-          () => truncateSync(cache, 2),
-          () => rmSync(cache),
-        ];
-        for (const damage of damages) {
-          damage();
-          expect(run(dist, process.execPath, 'cli.js', '--version').trim()).to.equal(manifest.version);
-        }
+      it('has a doc comment for every export, and every method of every policy', () => {
+        expect(reference.policyMethods().map(({ name }) => name)).to.include('Replacement.victim');
+        expect(reference.undocumented()).to.deep.equal([]);
       });
 
-      it('runs a copy of the cache that it holds as a plugin', () => {
-        cpSync(folder.path(`${route}/node_modules/gcnsim/components/cache`), folder.path(`${route}/my-cache`), {
-          recursive: true,
+      it("has lost no member that a release's docs show", () => {
+        const lost = storedLines('exports.txt').flatMap((line) => {
+          const [entry, name, ...members] = line.split(/: | \./);
+          return members
+            .filter((member) => !reference.membersOf(entry, name).includes(member))
+            .map((member) => `${name}.${member}`);
         });
-        const declaration = `${route}/my-cache/declaration.ts`;
-        folder.write(
-          declaration,
-          readFileSync(folder.path(declaration), 'utf8').replace("name: 'cache'", "name: 'my-cache'"),
-        );
-        folder.write(
-          `${route}/my.yaml`,
-          '{ extends: r9nano, plugins: [./my-cache/cache.ts], components: { l1v: { use: my-cache } } }',
-        );
-        expect(npx('gcnsim', 'run', 'fir', '--param', 'length=1024', '--config', 'my.yaml')).to.match(
-          /Hit rates +l1v[^]*Check +passed/,
-        );
-      });
-
-      // Both routes install the same types.
-      if (route === 'a tarball') {
-        describe('the API reference', () => {
-          let reference: ApiReference;
-          const installed = (path: string) => folder.path(`${route}/node_modules/gcnsim/${path}`);
-
-          before(() => {
-            run(folder.path(route), 'npm', 'explore', 'gcnsim', '--', 'npm run docs:api -- --json api.json');
-            reference = new ApiReference(JSON.parse(readFileSync(installed('api.json'), 'utf8')));
-          });
-
-          it('has a page for an export', () => {
-            const page = readFileSync(installed('dist/api/classes/gcnsim_component.TagArray.html'), 'utf8');
-            expect(page).to.include('Which lines a cache holds');
-          });
-
-          it('has a doc comment for every export, and every method of every policy', () => {
-            expect(reference.policyMethods().map(({ name }) => name)).to.include('Replacement.victim');
-            expect(reference.undocumented()).to.deep.equal([]);
-          });
-
-          it("has lost no member that a release's docs show", () => {
-            const lost = storedLines('exports.txt').flatMap((line) => {
-              const [entry, name, ...members] = line.split(/: | \./);
-              return members
-                .filter((member) => !reference.membersOf(entry, name).includes(member))
-                .map((member) => `${name}.${member}`);
-            });
-            expect(lost).to.deep.equal([]);
-          });
-        });
-      }
-
-      it('runs a HIP program', async function () {
-        const program = await buildHip(this, packagePath('test', 'packaging', 'answer.hip'), ['gfx803']);
-        expect(npx('gcnsim', 'exec', '--', program)).to.equal('42\n');
-      });
-
-      it("runs a TypeScript plugin, its test, and the user's own mocha test, with correct types", () => {
-        npx('gcnsim', 'new', 'replacement', 'mru');
-        expect(npx('gcnsim', 'test', 'mru')).to.include('passing');
-        run(
-          folder.path(route),
-          'npm',
-          ...INSTALL,
-          '--save-dev',
-          ...USER_TOOLS.map((name) => `${name}@${versions[name]}`),
-        );
-        folder.write(`${route}/own.test.ts`, USER_TEST);
-        folder.write(`${route}/tsconfig.json`, JSON.stringify(USER_TSCONFIG));
-        npx('tsc');
-        npx('tsc', '--project', 'mru');
-        for (const loader of ['tsx', 'tsx/esm']) {
-          folder.write(`${route}/.mocharc.json`, JSON.stringify({ import: loader, timeout: 100_000 }));
-          expect(npx('mocha', 'own.test.ts')).to.include('3 passing');
-        }
+        expect(lost).to.deep.equal([]);
       });
     });
-  }
+
+    it('runs a HIP program', async function () {
+      const program = await buildHip(this, packagePath('test', 'packaging', 'answer.hip'), ['gfx803']);
+      expect(npx('gcnsim', 'exec', '--', program)).to.equal('42\n');
+    });
+
+    it("runs a TypeScript plugin, its test, and the user's own mocha test, with correct types", () => {
+      npx('gcnsim', 'new', 'replacement', 'mru');
+      expect(npx('gcnsim', 'test', 'mru')).to.include('passing');
+      run(
+        folder.path(project),
+        'npm',
+        ...INSTALL,
+        '--save-dev',
+        ...USER_TOOLS.map((name) => `${name}@${versions[name]}`),
+      );
+      folder.write(`${project}/own.test.ts`, USER_TEST);
+      folder.write(`${project}/tsconfig.json`, JSON.stringify(USER_TSCONFIG));
+      npx('tsc');
+      npx('tsc', '--project', 'mru');
+      for (const loader of ['tsx', 'tsx/esm']) {
+        folder.write(`${project}/.mocharc.json`, JSON.stringify({ import: loader, timeout: 100_000 }));
+        expect(npx('mocha', 'own.test.ts')).to.include('3 passing');
+      }
+    });
+  });
 });
