@@ -10,3 +10,5 @@ Object.defineProperty(process.features, 'require_module', { value: false });
 
 // Kernels run under the flags that the command line gives its users.
 (await import('../../src/cli/tune-v8.ts')).tuneV8();
+
+(await import('./shared-stores.ts')).shareMostStores();
