@@ -7,6 +7,7 @@ import {
   constant,
   convert,
   equal,
+  isBitSet,
   less,
   mul,
   not,
@@ -14,6 +15,7 @@ import {
   or,
   select,
   shiftLeft,
+  shiftRight,
   sub,
   u32,
   u64,
@@ -52,6 +54,9 @@ const COPY_STEP_BYTES = 128;
 
 /** The step of a wave's block that holds FLAT_SCRATCH. No code can reach the SGPRs between the numbered ones and this. */
 const NAMED_SGPRS_FROM = 384;
+
+/** A bit for each. */
+const TURN_ENDING_STOPS = (1 << Stop.end) | (1 << Stop.barrier) | (1 << Stop.sleep) | (1 << Stop.none);
 
 const wide = (value: Value): Value => convert(u64, value);
 
@@ -186,11 +191,8 @@ export class GroupLoopWriter {
     code.block((done) =>
       code.repeat(() => {
         code.assign(stop, stopOf(writeDispatch(code, registers, executed, limit)));
-        const endsTurn = [Stop.end, Stop.barrier, Stop.sleep, Stop.none].map((reason) => equal(stop, reason));
-        code.jump(
-          done,
-          endsTurn.reduce((a, b) => or(a, b)),
-        );
+        const endsTurn = isBitSet(shiftRight(constant(u32, TURN_ENDING_STOPS), stop), 0);
+        code.jump(done, endsTurn);
         code.store(fixedPlace(Fixed.executed), executed);
         code.call(this.settle, []);
         return less(executed, limit);

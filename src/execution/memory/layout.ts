@@ -114,7 +114,13 @@ export const SCRATCH_OFFSET_SPAN = 2 ** 30;
 export const FIXED_AREA_BYTES = 2 ** 16;
 
 /** Each memory instruction remembers the allocation that it last reached, in an entry of its process's cache. All u64. */
-export const WindowField = { address: 0, sizeBytes: 8, storeOffset: 16 } as const;
+export const WindowField = {
+  address: 0,
+  sizeBytes: 8,
+  storeOffset: 16,
+  /** A whole vector fits at any offset below this. */
+  vectorStarts: 24,
+} as const;
 const WINDOW_BYTES = 32;
 const WINDOWS = 1024;
 export const WINDOW_CACHE_BYTES = WINDOWS * WINDOW_BYTES;

@@ -42,6 +42,7 @@ export class MemoryServices {
     allocation.fetch?.(start, windowBytes);
     store.setWide(window + WindowField.address, allocation.address + start);
     store.setWide(window + WindowField.sizeBytes, windowBytes);
+    store.setWide(window + WindowField.vectorStarts, Math.max(windowBytes - VECTOR_BYTES + 1, 0));
     store.setWide(window + WindowField.storeOffset, allocation.storeOffset + start);
   };
 

@@ -103,6 +103,7 @@ function enableFeatures(): void {
   // Later versions have these features on, and complain of the flags.
   const nodeMajor = Number.parseInt(process.versions.node);
   if (nodeMajor < 24) setFlagsFromString('--experimental-wasm-memory64');
+  if (nodeMajor < 24) setFlagsFromString('--experimental-wasm-branch-hinting');
   if (nodeMajor < 22) setFlagsFromString('--experimental-wasm-relaxed-simd');
 }
 

@@ -5,9 +5,9 @@ import {
   and,
   constant,
   convert,
-  equal,
   field,
   less,
+  notEqual,
   or,
   shiftLeft,
   shiftRight,
@@ -77,13 +77,14 @@ export const stopOf = (resume: Value): Value => field(resume, 0, STOP_BITS);
 export function writeDispatch(code: FunctionWriter, registers: Value, executed: Value, limit: Value): Value {
   const resumePlace = placeAt(convert(u64, registers), WaveField.resume);
   const resume = code.keep(and(load(resumePlace), -(2 ** STOP_BITS)));
-  code.repeat(() => {
+  code.block((stopped) => code.repeat(() => {
     code.store(fixedPlace(Fixed.executed), executed);
     const outcome = code.callThroughTable(u32, shiftRight(resume, STOP_BITS), [registers, resume]);
     code.assign(executed, add(executed, field(outcome, 0, COUNT_BITS)));
     code.assign(resume, shiftRight(outcome, COUNT_BITS));
-    return and(equal(stopOf(resume), Stop.none), less(executed, limit));
-  });
+    code.jump(stopped, notEqual(stopOf(resume), Stop.none));
+    return less(executed, limit);
+  }));
   code.store(resumePlace, resume);
   return resume;
 }

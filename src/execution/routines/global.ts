@@ -51,12 +51,11 @@ function holds(window: Value, address: Value, sizeBytes: Value): Value {
   return and(less(offset, end), lessOrEqual(add(offset, convert(u64, sizeBytes)), end));
 }
 
-/** For a few bytes from a u64 address. */
-export function locateInWindow(window: Value, address: Value, sizeBytes: number): Location {
+/** For at most a vector's bytes from a u64 address. It fails that close to the window's end. */
+export function locateInWindow(window: Value, address: Value): Location {
   const offset = sub(address, windowField(window, WindowField.address));
-  const end = windowField(window, WindowField.sizeBytes);
   return {
-    conditions: [less(offset, end), lessOrEqual(add(offset, sizeBytes), end)],
+    conditions: [less(offset, windowField(window, WindowField.vectorStarts))],
     place: add(windowField(window, WindowField.storeOffset), offset),
   };
 }
@@ -70,7 +69,7 @@ export function requireAligned(
   lane?: Value,
 ): void {
   const operands = [low(address), high(address), constant(u32, sizeBytes), ...(lane ? [lane] : [])];
-  code.when(notEqual(and(low(address), sizeBytes - 1), 0), () => code.call(services.refuseMisalignedAtomic, operands));
+  code.seldom(notEqual(and(low(address), sizeBytes - 1), 0), () => code.call(services.refuseMisalignedAtomic, operands));
 }
 
 /**
@@ -145,7 +144,7 @@ export const globalRoutine = (access: LaneAccess, flatOn?: Target, inLds: LaneAc
         if (access.kind === 'atomic') requireAligned(code, routines.services, address, access.sizeBytes, lane);
         const moveWindow = (): void =>
           code.call(routines.services.moveWindow, [low(address), high(address), sizeBytes, lane]);
-        code.when(
+        code.usually(
           holds(window, address, sizeBytes),
           () => serveWindow(lane, address),
           () => {
@@ -177,10 +176,10 @@ export const regularGlobalRoutine = (access: LaneAccess, general: Routine): Rout
     const data = code.keep(vectors);
     const isHeld = holds(window, address, add(mul(step, LAST_LANE), sizeBytes));
     // Most kernels then never need the general routine. Whatever faults is left to it.
-    code.when(and(not(isHeld), less(address, Math.min(SHARED_APERTURE_ADDRESS, PRIVATE_APERTURE_ADDRESS))), () =>
+    code.seldom(and(not(isHeld), less(address, Math.min(SHARED_APERTURE_ADDRESS, PRIVATE_APERTURE_ADDRESS))), () =>
       code.call(routines.services.tryWindow, [low(address), high(address), sizeBytes]),
     );
-    code.when(
+    code.usually(
       isHeld,
       () => {
         recordRegularPart(code, 'global', sizeBytes, address, step);
@@ -205,7 +204,7 @@ export const scalarRoutine: Routine = {
   write(code, [window, address, sizeBytes], { services }) {
     recordPart(code, 'global', sizeBytes, constant(u64, 1), () => ({ address }));
     const found = code.keep(inStore(window, address));
-    code.when(equal(holds(window, address, sizeBytes), 0), () => {
+    code.seldom(equal(holds(window, address, sizeBytes), 0), () => {
       code.assign(
         found,
         convert(u64, code.callFor(f64, services.locateScalar, [low(address), high(address), sizeBytes])),

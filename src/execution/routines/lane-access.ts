@@ -196,7 +196,7 @@ export class LaneAccessWriter {
       );
       return adjacent;
     };
-    code.when(equal(packLaneBits(isValid({ offsets: highest, last, flaws: allFlaws })), 0xf), () => {
+    code.usually(equal(packLaneBits(isValid({ offsets: highest, last, flaws: allFlaws })), 0xf), () => {
       this.serveQuads(areAllAdjacent, addressOf, reach.dwordStride, (serveQuad) => loop.forAllQuads(serveQuad, 2));
       code.jump(done);
     });

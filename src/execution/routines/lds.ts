@@ -18,7 +18,7 @@ import {
 import type { LaneAccess } from '../../isa/semantics/memory.ts';
 import { WaveField } from '../memory/layout.ts';
 import { load, placeAt } from '../wasm/inputs.ts';
-import { LaneLoop, VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';
+import { LaneLoop, laneIn } from '../wasm/lane-loop.ts';
 import { LaneAccessWriter, andAligned, keyOf, misalignmentOf } from './lane-access.ts';
 import { recordPart, recordRegularPart } from './recording.ts';
 import { LAST_LANE, areRegular, firstStep, writeRegularAddresses } from './regular-lanes.ts';
@@ -29,11 +29,12 @@ export const NO_LDS_LIMIT = constant(u32, -1);
 const startOf = (wave: Value): Value => convert(u64, load(placeAt(wave, WaveField.ldsStore)));
 const endOf = (wave: Value, limit: Value): Value => min(limit, load(placeAt(wave, WaveField.ldsBytes)));
 
-/** For a dword of each lane, in a row from a u32 address. */
-export function locateLdsVector(wave: Value, address: Value, limit: Value): Location {
+/** For some bytes in a row from a u32 address. */
+export function locateInLds(access: LaneAccess, wave: Value, address: Value, sizeBytes: number, limit: Value): Location {
   const offset = convert(u64, address);
-  const fits = lessOrEqual(add(offset, VECTOR_BYTES), convert(u64, endOf(wave, limit)));
-  return { conditions: [fits, equal(and(address, 3), 0)], place: add(startOf(wave), offset) };
+  const fits = lessOrEqual(add(offset, sizeBytes), convert(u64, endOf(wave, limit)));
+  const misalignment = misalignmentOf(access, address);
+  return { conditions: misalignment ? [fits, equal(misalignment, 0)] : [fits], place: add(startOf(wave), offset) };
 }
 
 /**
@@ -49,7 +50,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
     const end = code.keep(endOf(wave, limit));
     const inRange = (offset: Value): Value => lessOrEqual(offset, sub(end, sizeBytes));
     const missed = code.keep(lanes);
-    code.when(lessOrEqual(sizeBytes, end), () => {
+    code.usually(lessOrEqual(sizeBytes, end), () => {
       recordPart(code, 'lds', sizeBytes, lanes, (lane) => {
         const offset = code.keep(add(load(laneIn(placeAt(addresses), lane)), bias));
         return { address: convert(u64, offset), counts: inRange(offset) };
@@ -70,7 +71,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
         () => code.assign(missed, writer.serve(lanes, reach)),
       );
     });
-    code.when(notEqual(missed, 0), () => {
+    code.seldom(notEqual(missed, 0), () => {
       code.call(services.missLds, [missed, low(addresses), bias, sizeBytes, end]);
       writer.returnZeros(missed);
     });
@@ -89,7 +90,7 @@ export const regularLdsRoutine = (access: LaneAccess): Routine => ({
     const offset = code.keep(convert(u64, add(first, bias)));
     const data = code.keep(vectors);
     const spanEnd = add(offset, convert(u64, add(mul(step, LAST_LANE), sizeBytes)));
-    code.when(
+    code.usually(
       andAligned(lessOrEqual(spanEnd, convert(u64, endOf(wave, limit))), access, or(low(offset), step)),
       () => {
         recordRegularPart(code, 'lds', sizeBytes, offset, step);

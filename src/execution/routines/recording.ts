@@ -36,7 +36,7 @@ function record(
   step: Value,
   fill: (part: Value) => Value,
 ): void {
-  code.when(notEqual(load(fixedPlace(Fixed.recording)), 0), () => {
+  code.seldom(notEqual(load(fixedPlace(Fixed.recording)), 0), () => {
     const partCount = code.keep(load(fixedPlace(Fixed.partCount)));
     const part = code.keep(convert(u64, add(mul(partCount, PART_BYTES), Fixed.parts)));
     const count = fill(part);

@@ -59,7 +59,7 @@ export class Routines {
       this.table.set(index, this.build(routine, types));
       this.store.words[flag >> 2] = 1;
     };
-    code.when(equal(load(fixedPlace(flag)), 0), () => code.call(install, []));
+    code.seldom(equal(load(fixedPlace(flag)), 0), () => code.call(install, []));
     return code.callThroughTable(u64, constant(u32, index), operands);
   }
 

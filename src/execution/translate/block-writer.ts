@@ -134,7 +134,7 @@ export class BlockWriter {
       throw new Fault(kind, detail);
     };
     this.announce();
-    this.code.when(condition, () => this.code.call(raise, []));
+    this.code.seldom(condition, () => this.code.call(raise, []));
   }
 
   private neededAt(address: number): RegisterSet {

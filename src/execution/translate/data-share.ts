@@ -19,7 +19,7 @@ import type { DataShareInstruction } from '../../isa/instruction.ts';
 import { FloatMode } from '../../isa/mode.ts';
 import { type LaneAccess, type Transfer, accessInLds, laneAccessOf } from '../../isa/semantics/memory.ts';
 import { Fixed } from '../memory/layout.ts';
-import { NO_LDS_LIMIT, ldsRoutine, locateLdsVector, regularLdsRoutine } from '../routines/lds.ts';
+import { NO_LDS_LIMIT, ldsRoutine, locateInLds, regularLdsRoutine } from '../routines/lds.ts';
 import { transposeRoutine } from '../routines/transpose.ts';
 import { type Place, addressOf, fixedPlace, load, placeAfter } from '../wasm/inputs.ts';
 import { VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';
@@ -76,7 +76,7 @@ function ldsRoutines(block: BlockWriter, named: LaneAccess, offset: number): Acc
   return {
     regular: (first, step, data) => block.call(regularLdsRoutine(access), [wave, low(first), step, bias, limit, data]),
     any: (addresses, ...vectors) => block.call(ldsRoutine(access), [wave, exec, addresses, bias, limit, ...vectors]),
-    locateVector: (first) => locateLdsVector(wave, add(low(first), bias), limit),
+    locate: (first, sizeBytes) => locateInLds(access, wave, add(low(first), bias), sizeBytes, limit),
     mayBePrivate: false,
   };
 }

@@ -67,7 +67,7 @@ function globalRoutines(
       block.call(regularGlobalRoutine(access, routine), [wave, window, base, first, step, data]),
     any: (lows, ...vectors) => block.call(routine, [...operandsOf(lows), ...vectors]),
     anyRarely: (lows, data) => block.callLazily(routine, [...operandsOf(lows), data]),
-    locateVector: (first) => locateInWindow(window, add(base, first), VECTOR_BYTES),
+    locate: (first) => locateInWindow(window, add(base, first)),
     mayBePrivate: encoding === 'FLAT',
   };
 }

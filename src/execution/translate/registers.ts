@@ -33,6 +33,8 @@ export class Registers {
   /** By index in the register file, what each lane holds now, where some instruction has read or written it. */
   private readonly vectors: Map<number, Value> = new Map();
   private readonly writtenVectors: Set<number> = new Set();
+  /** The index of the register that each value reads in memory. */
+  private readonly reads: Map<Value, number> = new Map();
   private readonly otherWrites: VectorWrite[] = [];
   /** By the first of the two scalar registers that they go to, bools. */
   private readonly masks: Map<number, Value> = new Map();
@@ -115,6 +117,7 @@ export class Registers {
     if (value) return this.dependOn(value);
     const place = this.placeAtIndex(index);
     this.vectors.set(index, (value = this.loop.read(place)));
+    this.reads.set(value, index);
     this.spaced.noteRead(index, place, value);
     return value;
   }
@@ -167,12 +170,50 @@ export class Registers {
     this.flushOnly(this.live.vectors(), lanes);
   }
 
-  /** Of the pending vector registers, computes those that are `needed`, and drops the others. */
-  flushOnly(needed: RegisterSet, lanes?: Value): void {
-    const { vectors, masks, scalars } = this;
-    const results = new Map(
-      [...vectors].filter(([index]) => this.writtenVectors.has(index) && hasRegister(needed, index)),
+  /**
+   * Computes the registers that a store takes, and the `needed` ones that could read what it overwrites. Those that may
+   * be evenly spaced stay pending, since most are the addresses of later accesses, and are then never computed.
+   */
+  flushForStore(stored: RegisterSet, needed: RegisterSet): void {
+    const pending = this.pendingAmong(stored | needed);
+    const staying = new Map(
+      [...pending].filter(([index, value]) => !hasRegister(stored, index) && this.spaced.progressions.of(value)),
     );
+    for (let count = -1; count !== staying.size;) {
+      count = staying.size;
+      const isOverwritten = (index: number): boolean => pending.has(index) && !staying.has(index);
+      for (const [index, value] of staying) if (this.registersUnder(value).some(isOverwritten)) staying.delete(index);
+    }
+    if (staying.size === 0) return this.flushOnly(stored | needed);
+    this.compute(new Map([...pending].filter(([index]) => !staying.has(index))));
+    for (const [index, value] of staying) {
+      this.vectors.set(index, value);
+      this.writtenVectors.add(index);
+    }
+  }
+
+  /** Of the pending vector registers, computes those that are `needed`, and drops the others. */
+  private flushOnly(needed: RegisterSet, lanes?: Value): void {
+    this.compute(this.pendingAmong(needed), lanes);
+    this.reads.clear();
+    this.chains.clear();
+    this.spaced.progressions.clear();
+    this.pendingInstructions = 0;
+  }
+
+  private pendingAmong(registers: RegisterSet): Map<number, Value> {
+    return new Map([...this.vectors].filter(([index]) => this.writtenVectors.has(index) && hasRegister(registers, index)));
+  }
+
+  private registersUnder(root: Value): number[] {
+    const reached = new Set([root]);
+    for (const { operands } of reached) for (const operand of operands) if (operand.varying) reached.add(operand);
+    return [...reached].flatMap((value) => this.reads.get(value) ?? []);
+  }
+
+  /** Writes these registers, the masks and the other vectors, and forgets what all registers hold. */
+  private compute(results: ReadonlyMap<number, Value>, lanes?: Value): void {
+    const { masks, scalars } = this;
     for (const index of masks.keys()) if (!this.live.mask(index)) masks.delete(index);
     const writes = [...results].map(([index, value]) => ({ place: this.placeAtIndex(index), value }));
     writes.push(...this.otherWrites);
@@ -182,12 +223,10 @@ export class Registers {
       const ballots = this.loop.run(lanes, writes, [...masks.values()]);
       [...masks.keys()].forEach((index, position) => scalars.write(index, ballots[position]));
     }
-    vectors.clear();
+    this.vectors.clear();
     masks.clear();
-    this.chains.clear();
-    this.spaced.progressions.clear();
     this.writtenVectors.clear();
-    this.otherWrites.length = this.loadedVectors = this.pendingInstructions = 0;
+    this.otherWrites.length = this.loadedVectors = 0;
   }
 
   /** Puts every register in memory, and assumes nothing of them afterwards. */

@@ -92,7 +92,7 @@ function locateAtAddress(block: BlockWriter, instruction: ScalarMemoryInstructio
   const found = code.declare(u64);
   code.block((done) => {
     if (!block.context.isRecorded && access.kind === 'load') {
-      const { conditions, place } = locateInWindow(block.window, address, access.sizeBytes);
+      const { conditions, place } = locateInWindow(block.window, address);
       code.block((missed) => {
         code.assign(found, code.keepOrJump(missed, conditions, [place])[0]);
         code.jump(done);

@@ -27,8 +27,8 @@ export interface AccessRoutines {
   readonly any: (addresses: Value, ...data: Value[]) => void;
   /** The same, where `regular` is likely to do and the routine is large. It is built only if the call is made. */
   readonly anyRarely?: AccessRoutines['any'];
-  /** Where adjacent dwords lie in the store, for the u64 in the address registers of lane 0. */
-  locateVector(first: Value): Location;
+  /** Where at most a vector's bytes lie in the store, from the u64 in the address registers of lane 0. */
+  locate(first: Value, sizeBytes: number): Location;
   /** In the private segment, one address holds other data for each lane. */
   readonly mayBePrivate: boolean;
 }
@@ -82,7 +82,7 @@ export class VectorAddresses {
     const computed = fixedPlace(Fixed.addresses);
     const writes = dwords.map((value, dword) => ({ place: placeAfter(computed, dword * VECTOR_BYTES), value }));
     const { exec } = registers;
-    code.when(equal(this.regular!.holds, 0), () => registers.loop.runRarely(exec, writes));
+    code.seldom(equal(this.regular!.holds, 0), () => registers.loop.runRarely(exec, writes));
     this.vectors = addressOf(computed);
   }
 
@@ -91,14 +91,7 @@ export class VectorAddresses {
     const { registers, code } = this.block;
     const dwords = Math.ceil(sizeBytes / 4);
     const room = registers.takeRoomToLoad(dwords);
-    if (this.isUniform && !routines.mayBePrivate) {
-      this.perform(routines, addressOf(room));
-      // As scalars, they are read and checked once, outside the loop over the lanes.
-      const firstActive = laneIn(room, low(countTrailingZeros(registers.exec)));
-      return Array.from({ length: dwords }, (_, dword) =>
-        code.keep(load(placeAfter(firstActive, dword * VECTOR_BYTES))),
-      );
-    }
+    if (this.isUniform && !routines.mayBePrivate) return this.loadScalars(sizeBytes, routines, room);
     // Adjacent dwords are not copied: the loop reads them where they are, before anything can store to them.
     const found = this.regular && sizeBytes === 4 ? code.keep(addressOf(room)) : undefined;
     this.perform(routines, addressOf(room), found);
@@ -110,6 +103,29 @@ export class VectorAddresses {
   /** `prepareStore` gives the data. */
   store(data: Place, routines: AccessRoutines): void {
     this.perform(routines, addressOf(data));
+  }
+
+  /** As scalars, the dwords are read and checked once, outside the loop over the lanes. */
+  private loadScalars(sizeBytes: number, routines: AccessRoutines, room: Place): Value[] {
+    const { registers, code, context } = this.block;
+    const scalars = Array.from({ length: Math.ceil(sizeBytes / 4) }, () => code.declare(u32));
+    const read = (first: Place, strideBytes: number): void =>
+      scalars.forEach((scalar, dword) =>
+        code.assign(scalar, load(placeAfter(first, dword * strideBytes), Math.min(sizeBytes, 4))),
+      );
+    code.block((done) => {
+      if (this.regular && !context.isRecorded) {
+        const { holds, first } = this.regular;
+        const { conditions, place } = routines.locate(first, sizeBytes);
+        code.block((other) => {
+          read(placeAt(code.keepOrJump(other, [holds, ...conditions], [place])[0]), 4);
+          code.jump(done);
+        });
+      }
+      this.perform(routines, addressOf(room));
+      read(laneIn(room, low(countTrailingZeros(registers.exec))), VECTOR_BYTES);
+    });
+    return scalars;
   }
 
   private perform(routines: AccessRoutines, data: Value, found?: Value): void {
@@ -125,7 +141,7 @@ export class VectorAddresses {
     };
     code.block((done) => {
       if (found && !block.context.isRecorded) {
-        const { conditions, place } = routines.locateVector(regular.first);
+        const { conditions, place } = routines.locate(regular.first, VECTOR_BYTES);
         code.block((other) => {
           code.assign(
             found,

@@ -93,12 +93,12 @@ function storedPlace({ registers }: BlockWriter, { half }: Transfer, data: Regis
   return staged;
 }
 
-/** Flushes the registers, apart from those that only the store's address needed. Returns where each operand lies. */
+/** Flushes the registers that the store needs, or could disturb. Returns where each operand lies. */
 export function prepareStore(block: BlockWriter, access: Transfer, data: readonly RegisterOperand[]): Place[] {
   const { registers } = block;
   const places = data.map((operand) => storedPlace(block, access, operand));
   const stored = registerSetOf(data.flatMap((operand) => fileIndicesOf(registers.file, operand)));
-  registers.flushOnly(stored | block.neededAfterInstruction());
+  registers.flushForStore(stored, block.neededAfterInstruction());
   return places;
 }
 

@@ -118,12 +118,19 @@ export class FunctionWriter {
 
   when(condition: Value, body: () => void, otherwise?: () => void): void {
     this.push([condition]);
-    this.nest(Op.if, () => {
-      body();
-      if (!otherwise) return;
-      this.code.byte(Op.else);
-      otherwise();
-    });
+    this.choose(body, otherwise);
+  }
+
+  /** Like `when`, for a condition that seldom holds. */
+  seldom(condition: Value, body: () => void): void {
+    this.push([condition]).hint(false);
+    this.choose(body);
+  }
+
+  /** Like `when`, for a condition that seldom fails. */
+  usually(condition: Value, body: () => void, otherwise?: () => void): void {
+    this.push([condition]).hint(true);
+    this.choose(body, otherwise);
   }
 
   block(body: (end: Label) => void): void {
@@ -140,12 +147,16 @@ export class FunctionWriter {
     this.code.byte(condition ? Op.branchIf : Op.branch).unsigned(this.depthOf(label));
   }
 
-  /** Jumps at the first of `conditions` that fails. If none does, evaluates `values`, which share work with them. */
+  seldomJump(label: Label, condition: Value): void {
+    this.push([condition]).hint(false).byte(Op.branchIf).unsigned(this.depthOf(label));
+  }
+
+  /** Jumps at the first of `conditions` that fails, as few do. If none does, evaluates `values`, which share work with them. */
   keepOrJump(label: Label, conditions: readonly Value[], values: readonly Value[]): Value[] {
     const expressions = this.expressions([...conditions, ...values], true);
     for (const condition of conditions) {
       expressions.pushScalar(condition);
-      this.code.byte(Op.i32IsZero).byte(Op.branchIf).unsigned(this.depthOf(label));
+      this.code.byte(Op.i32IsZero).hint(false).byte(Op.branchIf).unsigned(this.depthOf(label));
     }
     const variables = values.map((value) => (expressions.pushScalar(value), this.popInto(value.type)));
     expressions.finish();
@@ -162,6 +173,15 @@ export class FunctionWriter {
 
   private depthOf(label: Label): number {
     return this.labels.length - 1 - this.labels.indexOf(label);
+  }
+
+  private choose(body: () => void, otherwise?: () => void): void {
+    this.nest(Op.if, () => {
+      body();
+      if (!otherwise) return;
+      this.code.byte(Op.else);
+      otherwise();
+    });
   }
 
   private nest(opcode: number, body: (label: Label) => void): void {

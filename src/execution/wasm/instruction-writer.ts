@@ -1,7 +1,7 @@
 import type { Value } from '../../isa/builder/index.ts';
 import { ByteWriter } from './byte-writer.ts';
 import type { LocalInput } from './inputs.ts';
-import type { Callable, ModuleWriter } from './module-writer.ts';
+import type { BranchHint, Callable, FunctionBody, ModuleWriter } from './module-writer.ts';
 import { Op, SimdOp, type WasmType, scalarType, typeCodes } from './opcodes.ts';
 
 /** Moves the accesses that have one of some bases, so that one expression serves several quads of an unrolled loop. */
@@ -17,6 +17,7 @@ export class InstructionWriter extends ByteWriter {
   /** Where locals that another function declared lie in this one. */
   readonly adoptedLocals: Map<LocalInput, number> = new Map();
   skew: Skew | undefined = undefined;
+  private readonly hints: BranchHint[] = [];
 
   constructor(
     readonly module: ModuleWriter,
@@ -35,6 +36,12 @@ export class InstructionWriter extends ByteWriter {
 
   indexOf(local: LocalInput): number {
     return this.adoptedLocals.get(local) ?? local.index;
+  }
+
+  /** For the branch that comes next. */
+  hint(isLikely: boolean): this {
+    this.hints.push({ offset: this.bytes.length, isLikely });
+    return this;
   }
 
   simd(opcode: number): this {
@@ -64,9 +71,10 @@ export class InstructionWriter extends ByteWriter {
     return this.byte(Op.call).unsigned(index);
   }
 
-  body(): number[] {
+  body(): FunctionBody {
     const header = new ByteWriter().unsigned(this.localTypes.length);
     for (const type of this.localTypes) header.byte(1).byte(typeCodes[type]);
-    return header.bytes.concat(this.bytes, Op.end);
+    const hints = this.hints.map(({ offset, isLikely }) => ({ offset: header.bytes.length + offset, isLikely }));
+    return { bytes: header.bytes.concat(this.bytes, Op.end), hints };
   }
 }

@@ -95,7 +95,7 @@ export class LaneLoop {
       code.block((done) => {
         code.assign(this.position, 0);
         code.block((unusual) => {
-          code.jump(unusual, notEqual(lanes, -1));
+          code.seldomJump(unusual, notEqual(lanes, -1));
           this.computeAllLanes(work, unusual);
           code.jump(done);
         });
@@ -186,7 +186,8 @@ export class LaneLoop {
   private computeAllLanes(work: LoopWork, suspect: Label): void {
     const { code } = this;
     const { writes, ballots } = work;
-    const { signs } = work.check!;
+    const { signs, sharedSuspicion } = work.check!;
+    if (sharedSuspicion) code.seldomJump(suspect, sharedSuspicion);
     const roots = [...valuesOf(work), ...signs.map((sign) => sign.value)];
     const places = writes.map(({ place }) => this.currentQuad(place));
     const quads = this.unrollingFor(roots);
@@ -196,7 +197,7 @@ export class LaneLoop {
       const suspects = signs.map(({ combine, suspects }, index) =>
         suspects(column(writes.length + ballots.length + index).reduce((a, b) => combine(a, b))),
       );
-      if (signs.length > 0) code.jump(suspect, notEqual(packLaneBits(suspects.reduce((a, b) => or(a, b))), 0));
+      if (signs.length > 0) code.seldomJump(suspect, notEqual(packLaneBits(suspects.reduce((a, b) => or(a, b))), 0));
       this.forUnrolled(quads, (quad) => places.forEach((place, index) => code.storeQuad(place, kept[quad][index])));
       for (const [index, ballot] of ballots.entries()) {
         const bits = column(writes.length + index).map((each, quad) => shiftLeft(each, 4 * quad));

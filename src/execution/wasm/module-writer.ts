@@ -9,6 +9,17 @@ export interface Signature {
   readonly results: readonly WasmType[];
 }
 
+/** Whether the condition of the `if` or `br_if` at an offset into a function's body is likely to hold. */
+export interface BranchHint {
+  readonly offset: number;
+  readonly isLikely: boolean;
+}
+
+export interface FunctionBody {
+  readonly bytes: readonly number[];
+  readonly hints: readonly BranchHint[];
+}
+
 /** A JavaScript function, or one that another module exports. */
 export type Callable = (...operands: never[]) => unknown;
 
@@ -41,6 +52,7 @@ export class ModuleWriter {
   private readonly functions: Entries = new Entries();
   private readonly bodies: Entries = new Entries();
   private readonly names: string[] = [];
+  private readonly hints: (readonly BranchHint[])[] = [];
   private readonly imported: Record<string, unknown> = {};
 
   /** Without `memory`, the module defines the store. */
@@ -81,10 +93,11 @@ export class ModuleWriter {
   }
 
   /** The name is for profilers. */
-  addFunction(signature: Signature, body: readonly number[], name: string = 'helper'): void {
+  addFunction(signature: Signature, body: FunctionBody, name: string = 'helper'): void {
+    this.hints.push(body.hints);
     this.names.push(name);
     this.functions.add().unsigned(this.typeIndex(signature));
-    this.bodies.add().sized(body);
+    this.bodies.add().sized(body.bytes);
   }
 
   /** The functions come in the order in which they were added. */
@@ -111,6 +124,7 @@ export class ModuleWriter {
       [Section.export, exports],
       [Section.code, this.bodies],
     ] as const) {
+      if (section === Section.code) file.byte(Section.custom).sized(this.hintSection());
       const prefix = new ByteWriter().unsigned(count).bytes;
       file
         .byte(section)
@@ -125,6 +139,16 @@ export class ModuleWriter {
       functions: Array.from({ length: this.functions.count }, (_, index) => instance.exports[`f${index}`] as Callable),
       memory: this.memory ?? (instance.exports.memory as WebAssembly.Memory),
     };
+  }
+
+  /** From WebAssembly's branch hinting proposal. V8 then saves registers only on the unlikely side. */
+  private hintSection(): number[] {
+    const section = new ByteWriter().name('metadata.code.branch_hint').unsigned(this.hints.length);
+    for (const [index, hints] of this.hints.entries()) {
+      section.unsigned(this.functionIndices.size + index).unsigned(hints.length);
+      for (const { offset, isLikely } of hints) section.unsigned(offset).byte(1).byte(Number(isLikely));
+    }
+    return section.bytes;
   }
 
   private nameSection(): number[] {

@@ -78,9 +78,16 @@ export class TripCheck {
     return conditions.length > 0 ? anyOf(conditions) : undefined;
   }
 
+  /** A bool: some input that all lanes share is too tiny. `signs` leaves those out. */
+  get sharedSuspicion(): Value | undefined {
+    const conditions = mayBeDenormal(new Map([...this.tinyInputs].filter(([input]) => !input.varying)));
+    return conditions.length > 0 ? anyOf(conditions) : undefined;
+  }
+
   /** A cheaper check, which suspects a few more lanes: every input counts as a factor, and a sum stands for its terms. */
   get signs(): Sign[] {
-    const { tinyInputs, singles, others } = this;
+    const { singles, others } = this;
+    const tinyInputs = new Map([...this.tinyInputs].filter(([input]) => input.varying));
     const signs: Sign[] = [];
     if (tinyInputs.size > 0) {
       const role = [...tinyInputs.values()].includes('factor') ? 'factor' : 'term';

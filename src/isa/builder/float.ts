@@ -84,9 +84,10 @@ export function copySign(magnitude: Value, sign: Value): Value {
 /** A denormal becomes a zero of its sign. */
 export function flushDenormal(value: Value): Value {
   if (isFlushed(value)) return value;
-  const { sign, smallestNormal } = floatBits(value.type);
+  const { sign, exponent } = floatBits(value.type);
+  const bits = bitsOf(value);
   return guard(value, 'denormal', [], () =>
-    select(less(abs(value), smallestNormal), bitcast(value.type, and(bitsOf(value), sign)), value),
+    bitcast(value.type, select(equal(and(bits, exponent), 0), and(bits, sign), bits)),
   );
 }
 
