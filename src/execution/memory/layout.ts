@@ -68,6 +68,8 @@ export const Fixed = {
   executed: FIXED_AREA + 8,
   /** How many entries of `parts` the running instruction has filled. */
   partCount: FIXED_AREA + 12,
+  /** No block starts once `executed` has reached this. */
+  executedLimit: FIXED_AREA + 16,
   /** Four vectors that are never written. */
   zeros: vectorAt(0),
   /** Four vectors that are never read. */

@@ -30,6 +30,10 @@ export class MemoryServices {
     private readonly onLdsOverrun: (lanes: StrayLanes) => void,
   ) {}
 
+  get runningLdsBytes(): number {
+    return this.store.words[(this.running().registers + WaveField.ldsBytes) >> 2];
+  }
+
   /** Points the running instruction's window at the allocation that holds an address. */
   readonly moveWindow = (lowDword: number, highDword: number, sizeBytes: number, lane?: number): void => {
     const { store } = this;

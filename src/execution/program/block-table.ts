@@ -77,14 +77,17 @@ export const stopOf = (resume: Value): Value => field(resume, 0, STOP_BITS);
 export function writeDispatch(code: FunctionWriter, registers: Value, executed: Value, limit: Value): Value {
   const resumePlace = placeAt(convert(u64, registers), WaveField.resume);
   const resume = code.keep(and(load(resumePlace), -(2 ** STOP_BITS)));
-  code.block((stopped) => code.repeat(() => {
-    code.store(fixedPlace(Fixed.executed), executed);
-    const outcome = code.callThroughTable(u32, shiftRight(resume, STOP_BITS), [registers, resume]);
-    code.assign(executed, add(executed, field(outcome, 0, COUNT_BITS)));
-    code.assign(resume, shiftRight(outcome, COUNT_BITS));
-    code.jump(stopped, notEqual(stopOf(resume), Stop.none));
-    return less(executed, limit);
-  }));
+  code.store(fixedPlace(Fixed.executedLimit), limit);
+  code.block((stopped) =>
+    code.repeat(() => {
+      code.store(fixedPlace(Fixed.executed), executed);
+      const outcome = code.callThroughTable(u32, shiftRight(resume, STOP_BITS), [registers, resume]);
+      code.assign(executed, add(executed, field(outcome, 0, COUNT_BITS)));
+      code.assign(resume, shiftRight(outcome, COUNT_BITS));
+      code.jump(stopped, notEqual(stopOf(resume), Stop.none));
+      return less(executed, limit);
+    }),
+  );
   code.store(resumePlace, resume);
   return resume;
 }

@@ -69,7 +69,9 @@ export function requireAligned(
   lane?: Value,
 ): void {
   const operands = [low(address), high(address), constant(u32, sizeBytes), ...(lane ? [lane] : [])];
-  code.seldom(notEqual(and(low(address), sizeBytes - 1), 0), () => code.call(services.refuseMisalignedAtomic, operands));
+  code.seldom(notEqual(and(low(address), sizeBytes - 1), 0), () =>
+    code.call(services.refuseMisalignedAtomic, operands),
+  );
 }
 
 /**

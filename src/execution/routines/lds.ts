@@ -26,20 +26,27 @@ import type { Location, Routine } from './routines.ts';
 
 export const NO_LDS_LIMIT = constant(u32, -1);
 
-const startOf = (wave: Value): Value => convert(u64, load(placeAt(wave, WaveField.ldsStore)));
-const endOf = (wave: Value, limit: Value): Value => min(limit, load(placeAt(wave, WaveField.ldsBytes)));
+export const startOfLds = (wave: Value): Value => convert(u64, load(placeAt(wave, WaveField.ldsStore)));
+export const endOfLds = (wave: Value, limit: Value): Value => min(limit, load(placeAt(wave, WaveField.ldsBytes)));
 
 /** For some bytes in a row from a u32 address. */
-export function locateInLds(access: LaneAccess, wave: Value, address: Value, sizeBytes: number, limit: Value): Location {
+export function locateInLds(
+  access: LaneAccess,
+  wave: Value,
+  address: Value,
+  sizeBytes: number,
+  limit: Value,
+): Location {
   const offset = convert(u64, address);
-  const fits = lessOrEqual(add(offset, sizeBytes), convert(u64, endOf(wave, limit)));
+  const fits = lessOrEqual(add(offset, sizeBytes), convert(u64, endOfLds(wave, limit)));
   const misalignment = misalignmentOf(access, address);
-  return { conditions: misalignment ? [fits, equal(misalignment, 0)] : [fits], place: add(startOf(wave), offset) };
+  return { conditions: misalignment ? [fits, equal(misalignment, 0)] : [fits], place: add(startOfLds(wave), offset) };
 }
 
 /**
  * Takes the wave, the lanes, a vector of addresses, a u32 to add to each, a u32 limit, and the access's vectors.
  * Past the limit or the work-group's allocation, reads give 0 and writes are dropped, and the executor notes it.
+ * Returns the lanes that went there.
  */
 export const ldsRoutine = (access: LaneAccess): Routine => ({
   key: `lds ${keyOf(access)}`,
@@ -47,7 +54,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
     const loop = new LaneLoop(code);
     const writer = new LaneAccessWriter(code, loop, access, vectors);
     const sizeBytes = constant(u32, access.sizeBytes);
-    const end = code.keep(endOf(wave, limit));
+    const end = code.keep(endOfLds(wave, limit));
     const inRange = (offset: Value): Value => lessOrEqual(offset, sub(end, sizeBytes));
     const missed = code.keep(lanes);
     code.usually(lessOrEqual(sizeBytes, end), () => {
@@ -55,7 +62,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
         const offset = code.keep(add(load(laneIn(placeAt(addresses), lane)), bias));
         return { address: convert(u64, offset), counts: inRange(offset) };
       });
-      const base = code.keep(startOf(wave));
+      const base = code.keep(startOfLds(wave));
       const [first, step] = code.keepAll([add(load(placeAt(addresses)), bias), firstStep(addresses)], true);
       const reaches = (offset: Value): Value => andAligned(inRange(offset), access, offset);
       const allowed = and(writer.suits(step), reaches(first), inRange(add(first, mul(step, LAST_LANE))));
@@ -75,6 +82,7 @@ export const ldsRoutine = (access: LaneAccess): Routine => ({
       code.call(services.missLds, [missed, low(addresses), bias, sizeBytes, end]);
       writer.returnZeros(missed);
     });
+    return missed;
   },
 });
 
@@ -91,11 +99,11 @@ export const regularLdsRoutine = (access: LaneAccess): Routine => ({
     const data = code.keep(vectors);
     const spanEnd = add(offset, convert(u64, add(mul(step, LAST_LANE), sizeBytes)));
     code.usually(
-      andAligned(lessOrEqual(spanEnd, convert(u64, endOf(wave, limit))), access, or(low(offset), step)),
+      andAligned(lessOrEqual(spanEnd, convert(u64, endOfLds(wave, limit))), access, or(low(offset), step)),
       () => {
         recordRegularPart(code, 'lds', sizeBytes, offset, step);
         new LaneAccessWriter(code, loop, access, [vectors]).serveInSteps(
-          code.keep(add(startOf(wave), offset)),
+          code.keep(add(startOfLds(wave), offset)),
           step,
           data,
         );

@@ -10,6 +10,7 @@ import type { Routine, Routines } from '../routines/routines.ts';
 import type { FunctionWriter } from '../wasm/function-writer.ts';
 import { type Place, fixedPlace, placeAt } from '../wasm/inputs.ts';
 import type { Outliner } from '../wasm/outliner.ts';
+import { Laps } from './laps.ts';
 import { Registers } from './registers.ts';
 import { ALL_REGISTERS, type RegisterSet, registerSetOf } from './vector-liveness.ts';
 
@@ -49,6 +50,10 @@ export class BlockWriter {
   ended: boolean = false;
   /** This block has set `WaveField.mayHaveRaised`. */
   private notedRaising: boolean = false;
+  /** What the function returns, once the block has ended. */
+  private outcome: Value | undefined;
+  private laps: Laps | undefined;
+  private readonly firstMode: number;
 
   constructor(
     readonly code: FunctionWriter,
@@ -57,6 +62,7 @@ export class BlockWriter {
     public mode: number,
   ) {
     this.target = context.target;
+    this.firstMode = mode;
     this.wave = code.keep(convert(u64, code.parameters[0]));
     this.registers = new Registers(code, context.outliner, this.wave, context.file, {
       mask: (index) => context.mayRead(this.instruction, index),
@@ -75,6 +81,14 @@ export class BlockWriter {
   /** A u64: the entry in which this instruction remembers the allocation that it last reached. */
   get window(): Value {
     return constant(u64, windowOf(this.context.windowCache, this.instruction.id));
+  }
+
+  /** Writes the whole function. `body` adds instructions until the block has ended. */
+  write(mayRepeat: boolean, body: () => void): void {
+    const laps = (this.laps = mayRepeat ? new Laps(this.code) : undefined);
+    if (laps) laps.write(body);
+    else body();
+    this.code.finish(laps ? add(this.outcome!, laps.earlierInstructions) : this.outcome);
   }
 
   field(name: keyof typeof WaveField): Place {
@@ -110,6 +124,10 @@ export class BlockWriter {
   }
 
   branch(taken: Value, address: number, stopIfTaken: Stop = Stop.none): void {
+    if (this.laps && address === this.instructions[0].address && this.mode === this.firstMode && !stopIfTaken) {
+      this.registers.spill();
+      this.laps.repeatIf(taken, this.instructions.length);
+    }
     this.end(select(taken, this.resumeAt(address, stopIfTaken), this.resumeAt(this.nextAddress, Stop.none)));
   }
 
@@ -147,7 +165,7 @@ export class BlockWriter {
 
   private end(resume: Value): void {
     this.registers.spill();
-    this.code.finish(add(resume, this.instructions.length));
+    this.outcome = add(resume, this.instructions.length);
     this.ended = true;
   }
 }

@@ -25,6 +25,7 @@ import { type Place, addressOf, fixedPlace, load, placeAfter } from '../wasm/inp
 import { VECTOR_BYTES, laneIn } from '../wasm/lane-loop.ts';
 import type { BlockWriter } from './block-writer.ts';
 import { writeLanePermute } from './cross-lane.ts';
+import { TableLookup } from './table-lookup.ts';
 import { type AccessRoutines, VectorAddresses } from './vector-addresses.ts';
 import {
   type Perform,
@@ -54,6 +55,16 @@ export function writeDataShare(block: BlockWriter, instruction: DataShareInstruc
   if (!address) return writeCounter(block, instruction, access, offset);
   if (access.kind !== 'atomic') {
     if (access.transposedBits) return writeTransposingRead(block, instruction, access, offset);
+    if (access.kind === 'load') {
+      const lookup = new TableLookup(
+        block,
+        asOnTarget(block, access),
+        registers.vector(address),
+        offset,
+        limitOf(block),
+      );
+      if (lookup.isWorthwhile) return finishLoad(block, access, destination!, [lookup.load()]);
+    }
     return writeAddressedTransfer(
       block,
       access,
@@ -66,11 +77,16 @@ export function writeDataShare(block: BlockWriter, instruction: DataShareInstruc
   writeTransfer(block, access, { destination, data: data.at(0), second: data.at(1) }, perform);
 }
 
+const asOnTarget = <Access extends LaneAccess>({ target }: BlockWriter, access: Access): Access =>
+  access.kind !== 'atomic' && target.generation === 8 ? { ...access, aligned: true } : access;
+
+/** GCN3 manual, section 3.7. */
+const limitOf = ({ registers, target }: BlockWriter): Value =>
+  target.ldsLimitInM0 ? field(registers.m0, 0, 17) : NO_LDS_LIMIT;
+
 function ldsRoutines(block: BlockWriter, named: LaneAccess, offset: number): AccessRoutines {
-  const { registers, wave, target } = block;
-  const access = named.kind !== 'atomic' && target.generation === 8 ? { ...named, aligned: true } : named;
-  // GCN3 manual, section 3.7.
-  const limit = target.ldsLimitInM0 ? field(registers.m0, 0, 17) : NO_LDS_LIMIT;
+  const { registers, wave } = block;
+  const [access, limit] = [asOnTarget(block, named), limitOf(block)];
   const { exec } = registers;
   const bias = constant(u32, offset);
   return {

@@ -39,7 +39,7 @@ const MOST_CONDITIONS = 24;
 
 const unsigned = (value: Value): Value => bitcast(value.type.bits === 64 ? u64 : u32, value);
 const lastOf = ({ first, step }: Progression): Value => (step ? add(first, mul(step, LAST_LANE)) : first);
-const isFlat = ({ step }: Progression): Value[] => (step ? [equal(step, 0)] : []);
+export const isFlat = ({ step }: Progression): Value[] => (step ? [equal(step, 0)] : []);
 
 export const hasSmallStep = ({ step }: Progression): Value[] => (step ? [less(unsigned(step), MOST_STEP_BYTES)] : []);
 

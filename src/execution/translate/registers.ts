@@ -202,7 +202,9 @@ export class Registers {
   }
 
   private pendingAmong(registers: RegisterSet): Map<number, Value> {
-    return new Map([...this.vectors].filter(([index]) => this.writtenVectors.has(index) && hasRegister(registers, index)));
+    return new Map(
+      [...this.vectors].filter(([index]) => this.writtenVectors.has(index) && hasRegister(registers, index)),
+    );
   }
 
   private registersUnder(root: Value): number[] {

@@ -1,4 +1,5 @@
 import { u32 } from '../../isa/builder/index.ts';
+import { branchDistanceBytes } from '../../isa/disassemble.ts';
 import { MODE_SEMANTIC_BITS } from '../../isa/mode.ts';
 import { hex } from '../memory/address-space.ts';
 import { COUNT_BITS } from '../memory/layout.ts';
@@ -18,6 +19,8 @@ import { ALL_REGISTERS, type VectorLiveness } from './vector-liveness.ts';
 export type Granularity = 'run' | 'stretch' | 'instruction';
 
 const MOST_BLOCK_INSTRUCTIONS = 2 ** COUNT_BITS - 1;
+/** A call of a longer block costs little beside the block itself. */
+const LONGEST_LAP = 64;
 /** A module costs as much to set up as this many instructions do to translate, roughly. */
 const BATCH_INSTRUCTIONS = 100;
 
@@ -88,13 +91,27 @@ export class Translation {
     const code = new FunctionWriter(module, [u32, u32]);
     code.name = `block at ${hex(this.instructions.at(block.address).offset)}`;
     const writer = new BlockWriter(code, this.context, block.mode);
-    writeInstruction(writer, this.instructions.at(block.address));
-    while (!writer.ended) {
-      const next = this.instructions.at(writer.nextAddress);
-      if (this.endsBefore(writer, next)) writer.continueAt(next.address);
-      else writeInstruction(writer, next);
-    }
+    const first = this.instructions.at(block.address);
+    writer.write(this.isShortLoop(first), () => {
+      writeInstruction(writer, first);
+      while (!writer.ended) {
+        const next = this.instructions.at(writer.nextAddress);
+        if (this.endsBefore(writer, next)) writer.continueAt(next.address);
+        else writeInstruction(writer, next);
+      }
+    });
     block.instructions = writer.instructions;
+  }
+
+  private isShortLoop(first: LoadedInstruction): boolean {
+    if (this.granularity !== 'run' || !first.mayBeBranchedTo) return false;
+    for (let count = 1, last = first; count <= LONGEST_LAP && !last.flaw; count++) {
+      const distance = branchDistanceBytes(last.decoded);
+      if (distance !== undefined) return last.address + distance === first.address;
+      if (last.unit === 'branch' || /^s_(barrier|endpgm|trap)/.test(last.decoded.mnemonic)) return false;
+      last = this.instructions.at(last.address + last.sizeBytes);
+    }
+    return false;
   }
 
   /** The same on every thread and in every run, since waves take turns at the ends of blocks. */

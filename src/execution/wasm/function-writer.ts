@@ -137,6 +137,11 @@ export class FunctionWriter {
     this.nest(Op.block, body);
   }
 
+  /** Only a jump to `start` makes it repeat. */
+  loop(body: (start: Label) => void): void {
+    this.nest(Op.loop, body);
+  }
+
   /** Runs `body` once, and again for as long as the condition that it returns holds. */
   repeat(body: () => Value): void {
     this.nest(Op.loop, (start) => this.jump(start, body()));

@@ -9,6 +9,7 @@ export type Input =
   | { readonly source: 'truncate' }
   | { readonly source: 'byte-maximum' }
   | { readonly source: 'gather'; readonly offset: number }
+  | { readonly source: 'indexed-load' }
   | { readonly source: 'quad-constant'; readonly dwords: readonly number[] }
   | { readonly source: 'shuffle'; readonly lanes: readonly number[] }
   | { readonly source: 'broadcast' }
@@ -57,6 +58,9 @@ export const byteMaximum = (a: Value, b: Value): Value => input(u32, [a, b], { s
 /** A quad of dwords from four separate addresses. */
 export const gatherQuad = (addresses: Value[], offset: number): Value =>
   input(u32, addresses, { source: 'gather', offset }, true);
+
+/** The same, from the u32 addresses in the lanes of a quad. */
+export const loadIndexed = (addresses: Value): Value => input(u32, [addresses], { source: 'indexed-load' }, true);
 
 export const quadConstant = (dwords: readonly number[]): Value =>
   input(u32, [], { source: 'quad-constant', dwords }, true);

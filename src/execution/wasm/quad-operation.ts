@@ -50,10 +50,13 @@ function writeInput(code: InstructionWriter, { detail, operands }: Value, part: 
       code.simd(SimdOp.unsignedByteMaximum);
       return true;
     case 'gather':
-      // `load_lane` takes its address below the vector that it fills.
-      for (const address of operands.toReversed()) source.pushScalar(address);
-      code.simd(SimdOp.loadFirstLane).memoryOffset(input.offset);
-      for (const lane of [1, 2, 3]) code.simd(SimdOp.loadLane).memoryOffset(input.offset).byte(lane);
+      writeGather(code, input.offset, (lane) => source.pushScalar(operands[lane]));
+      return true;
+    case 'indexed-load':
+      writeGather(code, 0, (lane) => {
+        source.pushQuad(operands[0], 0, true);
+        code.simd(extractOps.i32).byte(lane).byte(Op.extend);
+      });
       return true;
     case 'shuffle':
       for (const operand of operands) source.pushQuad(operand, 0);
@@ -62,6 +65,13 @@ function writeInput(code: InstructionWriter, { detail, operands }: Value, part: 
     default:
       return false;
   }
+}
+
+function writeGather(code: InstructionWriter, offset: number, pushAddress: (lane: number) => void): void {
+  // `load_lane` takes its address below the vector that it fills.
+  for (const lane of [3, 2, 1, 0]) pushAddress(lane);
+  code.simd(SimdOp.loadFirstLane).memoryOffset(offset);
+  for (const lane of [1, 2, 3]) code.simd(SimdOp.loadLane).memoryOffset(offset).byte(lane);
 }
 
 /** Leaves the two lanes of a 32-bit value that belong to `part` in the dwords that `dwords` names for them. */

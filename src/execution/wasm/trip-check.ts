@@ -78,15 +78,17 @@ export class TripCheck {
     return conditions.length > 0 ? anyOf(conditions) : undefined;
   }
 
-  /** A bool: some input that all lanes share is too tiny. `signs` leaves those out. */
+  /** A bool: what all lanes share makes them suspect. `signs` leaves that out. */
   get sharedSuspicion(): Value | undefined {
     const conditions = mayBeDenormal(new Map([...this.tinyInputs].filter(([input]) => !input.varying)));
+    conditions.push(...this.others.filter(({ varying }) => !varying));
     return conditions.length > 0 ? anyOf(conditions) : undefined;
   }
 
   /** A cheaper check, which suspects a few more lanes: every input counts as a factor, and a sum stands for its terms. */
   get signs(): Sign[] {
-    const { singles, others } = this;
+    const { singles } = this;
+    const others = this.others.filter(({ varying }) => varying);
     const tinyInputs = new Map([...this.tinyInputs].filter(([input]) => input.varying));
     const signs: Sign[] = [];
     if (tinyInputs.size > 0) {
