@@ -34,6 +34,8 @@ const MOST_BLOCKS = 2 ** (31 - COUNT_BITS - STOP_BITS);
 /** Every block of a simulation, and the one function through which JavaScript enters them. */
 export class BlockTable {
   readonly blocks: Block[] = [];
+  /** Writes what each block does before its first instruction. Set it before any is translated. */
+  writePrologue: ((code: FunctionWriter, block: Block) => void) | undefined = undefined;
   /** Runs blocks from the wave's `resume` until one stops or the budget is spent. Returns the instructions run. */
   readonly run: (registers: number, budget: number) => number;
   private readonly table: WebAssembly.Table = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });

@@ -93,6 +93,7 @@ export class Translation {
     const writer = new BlockWriter(code, this.context, block.mode);
     const first = this.instructions.at(block.address);
     writer.write(this.isShortLoop(first), () => {
+      this.table.writePrologue?.(code, block);
       writeInstruction(writer, first);
       while (!writer.ended) {
         const next = this.instructions.at(writer.nextAddress);
