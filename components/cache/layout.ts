@@ -11,7 +11,7 @@ export class Layout {
   private readonly slices: number;
   private readonly banks: number;
   private readonly latencyCycles: number;
-  private readonly bankFreeCycles: number[];
+  private readonly bankFreeCycles: Float64Array;
   /** For how long a bank is occupied by each kind of access. */
   private readonly readCycles: number;
   private readonly missCycles: number;
@@ -20,7 +20,7 @@ export class Layout {
   private readonly turnCycles: number;
   private readonly turns: Counter;
   /** When each bank was to be free after it last took data in. Any other time means that it has been read since. */
-  private readonly writtenCycles: number[] | undefined;
+  private readonly writtenCycles: Float64Array | undefined;
   private readonly lineBytes: number;
   private readonly bankMapping: AddressMapping;
   private readonly interleaveShift: number;
@@ -28,11 +28,11 @@ export class Layout {
   constructor(context: CacheContext) {
     const { size, lineSize, banks, bankBytesPerCycle, interleave, sliced, latencyCycles } = context.parameters;
     const blockBytes = Math.max(interleave, lineSize);
-    this.sets = size / (waysOf(context.parameters) * lineSize);
+    this.sets = (size / (waysOf(context.parameters) * lineSize)) | 0;
     this.setMapping = context.policies.setMapping({ count: this.sets, blockBytes: lineSize });
     this.bankMapping = context.policies.bankMapping({ count: banks, blockBytes });
     this.banks = banks;
-    this.bankFreeCycles = new Array<number>(banks).fill(-Infinity);
+    this.bankFreeCycles = new Float64Array(banks).fill(-Infinity);
     const { writeBankCycles, fillBankCycles, turnBankCycles } = context.parameters;
     this.turnCycles = turnBankCycles;
     this.turns = context.statistics.bankTurns;
@@ -58,6 +58,7 @@ export class Layout {
 
   /** The fill's time is booked with the miss, which costs the bank the same and needs no second look. */
   lookUpMiss(low: number, cycle: number): number {
+    if (this.writtenCycles === undefined) return this.occupy(low, cycle, this.missCycles);
     return this.occupyForWriting(low, cycle, this.missCycles, 0);
   }
 
@@ -82,9 +83,13 @@ export class Layout {
 
   private occupy(low: number, cycle: number, busyCycles: number): number {
     const bank = this.banks === 1 ? 0 : this.bankOf(low);
-    const start = Math.max(cycle, this.bankFreeCycles[bank]);
-    this.bankFreeCycles[bank] = start + busyCycles;
-    return Math.ceil(start) + this.latencyCycles;
+    const freeCycle = this.bankFreeCycles[bank];
+    if (freeCycle <= cycle) {
+      this.bankFreeCycles[bank] = cycle + busyCycles;
+      return cycle + this.latencyCycles;
+    }
+    this.bankFreeCycles[bank] = freeCycle + busyCycles;
+    return Math.ceil(freeCycle) + this.latencyCycles;
   }
 
   /** The time of a fill or a write-back includes its turn. */

@@ -12,9 +12,21 @@ const DWORD_BYTES = 4;
 const HINT_BITS = 8;
 const GOLDEN_RATIO_32 = 0x9e3779b1;
 
+/** The lines that hold some bytes, from the start of one on. A literal costs a fraction of a list that grows. */
+export function linesFrom(first: number, bytes: number, lineBytes: number): number[] {
+  if (bytes <= lineBytes) return [first];
+  if (bytes === 4 * lineBytes) return [first, first + lineBytes, first + 2 * lineBytes, first + 3 * lineBytes];
+  const lines = [first, first + lineBytes];
+  while (lines.length * lineBytes < bytes) lines.push(first + lines.length * lineBytes);
+  return lines;
+}
+
 /** Merges the lanes of an instruction into a request for distinct cache lines, in the order of their first use. */
 export class Coalescer {
   private static readonly shared: WeakMap<object, Coalescer> = new WeakMap();
+  /** The first run waits here. Most accesses have no other, and their lines need no merging. */
+  private runStart: number = Number.NaN;
+  private runBytes: number = 0;
   private length: number = 0;
   private readonly lines: number[] = [];
   private readonly masks: number[] = [];
@@ -71,6 +83,22 @@ export class Coalescer {
 
   /** Adds the bytes from `start` up to `end`. */
   addRun(start: number, end: number): void {
+    if (this.runBytes === 0 && this.length === 0) {
+      this.runStart = start;
+      this.runBytes = (end - start) | 0;
+      return;
+    }
+    this.mergeFirstRun();
+    this.merge(start, end);
+  }
+
+  private mergeFirstRun(): void {
+    if (this.runBytes === 0) return;
+    this.merge(this.runStart, this.runStart + this.runBytes);
+    this.runBytes = 0;
+  }
+
+  private merge(start: number, end: number): void {
     const { lineBytes, masks } = this;
     for (let line = Math.floor(start * this.linesPerByte) * lineBytes; line < end; line += lineBytes) {
       const index = this.indexOf(line);
@@ -82,13 +110,24 @@ export class Coalescer {
   /** A request for all that was added since the last one. */
   takeRequest(type: MemoryRequestType, origin: Origin): MemoryRequest {
     if (this.atomicDwords.length > 0) return this.takeAtomic(origin);
+    const { runStart, runBytes, lineBytes } = this;
+    const offset = runStart & (lineBytes - 1);
+    const isInOneLine = offset + runBytes <= lineBytes;
+    const isWholeLines = offset === 0 && (runBytes & (lineBytes - 1)) === 0;
+    if (runBytes === 0 || !(isInOneLine || isWholeLines)) return this.takeMerged(type, origin);
+    this.runBytes = 0;
+    const mask = isWholeLines ? WHOLE_LINE : lineMask(offset, offset + runBytes, lineBytes);
+    const lines = linesFrom(runStart - offset, runBytes, lineBytes);
+    return new MemoryRequest(type, lines, lineBytes, origin, undefined, mask === WHOLE_LINE ? undefined : [mask]);
+  }
+
+  private takeMerged(type: MemoryRequestType, origin: Origin): MemoryRequest {
+    this.mergeFirstRun();
     const { length } = this;
     let common = WHOLE_LINE;
     for (let index = 0; index < length; index++) common &= this.masks[index];
-    // A scalar access has one line, and a literal costs a fraction of a `slice`. A helper for both lists would make V8
-    // keep the masks as doubles.
-    const lines = length === 1 ? [this.lines[0]] : this.lines.slice(0, length);
-    const masks = common === WHOLE_LINE ? undefined : length === 1 ? [this.masks[0]] : this.masks.slice(0, length);
+    const lines = this.lines.slice(0, length);
+    const masks = common === WHOLE_LINE ? undefined : this.masks.slice(0, length);
     this.length = 0;
     return new MemoryRequest(type, lines, this.lineBytes, origin, undefined, masks);
   }

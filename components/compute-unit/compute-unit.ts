@@ -3,6 +3,7 @@ import {
   defineComponent,
   describeUnknownMnemonic,
   InputError,
+  type MemoryAccess,
   oldestOf,
   type ProgramInstruction,
   SimulationError,
@@ -23,6 +24,15 @@ import { WaveIssuer } from './wave-issuer.ts';
 
 /** A scheduler that issues nothing for this many turns in a row, with waves ready, would keep the run going for ever. */
 const MOST_REFUSED_TURNS = 2 ** 20;
+
+/** The earliest turn that is planned in a ring of SIMDs, or `NO_CYCLE`. */
+function firstTurnOf(ring: Simd): number {
+  let first = ring.turnCycle;
+  for (let simd = ring.next; simd !== ring; simd = simd.next) {
+    if (simd.turnCycle !== NO_CYCLE && (first === NO_CYCLE || simd.turnCycle < first)) first = simd.turnCycle;
+  }
+  return first;
+}
 
 /**
  * The issue logic. It wakes only for a turn in which a SIMD may issue, and then plays all the turns of the next
@@ -61,6 +71,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
       (_, index) =>
         new Simd(index, turnCycles, masks, new MatrixPipeline(matrix.units, turnCycles), policies.scheduler),
     );
+    Simd.link(this.simds, turnCycles);
     this.turnCycles = turnCycles;
     this.takenBranchCycles = parameters.takenBranchCycles;
     this.responseCycles = parameters.responseCycles;
@@ -110,29 +121,18 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
     const { simds, turnCycles } = this;
     const steadyTurns = this.readiness.isObserved ? undefined : this.steadyTurns;
     this.isPlaying = true;
-    for (let { cycle } = this.clock, horizon = cycle + this.responseCycles; cycle < horizon; cycle++) {
-      for (let index = cycle & (turnCycles - 1); index < simds.length; index += turnCycles) {
-        const simd = simds[index];
-        if (simd.turnCycle !== cycle) continue;
-        simd.promote(cycle);
-        if (steadyTurns !== undefined && steadyTurns.play(simd, cycle)) continue;
-        this.playTurn(simd, cycle);
-        simd.endTurn();
-      }
+    let { cycle } = this.clock;
+    const horizon = cycle + this.responseCycles;
+    // The timer is set only for a turn, so some SIMD has this cycle.
+    let simd = simds[cycle & (turnCycles - 1)];
+    for (; cycle < horizon; cycle += simd.gapCycles, simd = simd.next) {
+      if (simd.turnCycle !== cycle) continue;
+      simd.promote(cycle);
+      if (steadyTurns === undefined || !steadyTurns.play(simd, cycle)) this.playTurn(simd, cycle);
     }
     this.isPlaying = false;
-    const simd = this.nextToPlay();
-    if (simd !== undefined) this.timer.at(simd.turnCycle);
-  }
-
-  private nextToPlay(): Simd | undefined {
-    const { simds } = this;
-    let first: Simd | undefined;
-    for (let index = 0; index < simds.length; index++) {
-      const simd = simds[index];
-      if (simd.turnCycle !== NO_CYCLE && (first === undefined || simd.turnCycle < first.turnCycle)) first = simd;
-    }
-    return first;
+    cycle = simd.turnCycle === cycle ? cycle : firstTurnOf(simd);
+    if (cycle !== NO_CYCLE) this.timer.at(cycle);
   }
 
   /** At most one instruction for each wave, and one for each unit apart from dual issue. */
@@ -147,13 +147,21 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
       const slot = oldestOf(slots);
       let candidates = simd.readyFor(slot) & ~issuedWaves;
       if (candidates === 0) continue;
-      if (slot !== Slot.internal) candidates = this.choose(simd, slot, candidates, cycle);
+      if (slot !== Slot.internal) {
+        const takesOldest = this.steadyTurns !== undefined && !simd.prioritized;
+        candidates = takesOldest ? candidates & (0 - candidates) : this.choose(simd, slot, candidates, cycle);
+      }
       issuedWaves |= candidates;
       for (; candidates !== 0; candidates &= candidates - 1) {
         this.issue(simd, simd.residents[oldestOf(candidates)], cycle);
       }
       if (this.hasDualIssue && slot === Slot.vector) issuedWaves |= this.issueSecondVector(simd, issuedWaves, cycle);
     }
+    if (this.endedWaves !== 0) this.removeEnded(simd);
+    simd.endTurn();
+  }
+
+  private removeEnded(simd: Simd): void {
     while (this.endedWaves !== 0) {
       const youngest = simd.residents[31 - Math.clz32(this.endedWaves)];
       this.endedWaves ^= youngest.bit;
@@ -201,18 +209,10 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
     const { cost, tally } = wave;
     simd.unmarkReady(wave, cost.slot);
     const access = this.execute(wave, cycle);
-    if (wave.afterStretch === undefined) {
-      this.endedWaves |= wave.bit;
-      this.end(wave, cycle);
-      return this.tryBarrier(wave.group, cycle, cycle + this.turnCycles);
-    }
+    if (wave.afterStretch === undefined) return this.retire(wave, cycle);
 
     let readyCycle = cycle + (cost.effect === Effect.matrix ? this.startMatrix(simd, wave, cycle) : cost.cycles);
-    const aluCycles = cost.effect === Effect.memory ? this.memory.start(wave, access, cycle) : cost.aluCycles;
-    if (cost.slot === Slot.vectorMemory) {
-      const { isFull, entryCycle } = this.memory.vector;
-      simd.memoryFreeCycle = isFull ? NO_CYCLE : entryCycle;
-    }
+    const aluCycles = cost.effect === Effect.memory ? this.startMemory(simd, wave, access, cycle) : cost.aluCycles;
     if (aluCycles > 0) {
       // Work that ended since the last turn is followed without a gap, so rates need not be multiples of a turn.
       const free = simd.vectorFreeCycle;
@@ -245,6 +245,22 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
       if (wave.readyCycle <= cycle + this.turnCycles) simd.markReady(wave);
       else simd.markTimed(wave);
     }
+  }
+
+  private retire(wave: ResidentWave, cycle: number): void {
+    this.endedWaves |= wave.bit;
+    this.end(wave, cycle);
+    this.tryBarrier(wave.group, cycle, cycle + this.turnCycles);
+  }
+
+  /** Returns the cycles for which it needs the vector ALU. */
+  private startMemory(simd: Simd, wave: ResidentWave, access: MemoryAccess | undefined, cycle: number): number {
+    const aluCycles = this.memory.start(wave, access, cycle);
+    if (wave.cost.slot === Slot.vectorMemory) {
+      const { isFull, entryCycle } = this.memory.vector;
+      simd.memoryFreeCycle = isFull ? NO_CYCLE : entryCycle;
+    }
+    return aluCycles;
   }
 
   /** Returns how long it holds its wave, which goes on at its next turn while the pipeline works. */

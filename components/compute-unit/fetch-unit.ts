@@ -1,16 +1,11 @@
 import { type Clock, LATER, type MemoryReply, MemoryRequest, Outbox } from 'gcnsim/component';
+import { linesFrom } from './coalescer.ts';
 import type { ComputeUnitContext } from './declaration.ts';
 import type { PipelineListener, ResidentWave } from './resident-wave.ts';
 import { Tally } from './tally.ts';
 
 /** Only a fetch that is known to be needed enters a new page, since the next one may not be mapped. */
 const PAGE_BYTES = 4096;
-
-function linesFrom(address: number, count: number, lineBytes: number): number[] {
-  const lines = [address];
-  while (lines.length < count) lines.push(address + lines.length * lineBytes);
-  return lines;
-}
 
 /** Fills the waves' instruction buffers, with one fetch in flight for each. Positions are code object offsets. */
 export class FetchUnit {
@@ -57,11 +52,8 @@ export class FetchUnit {
     if (end <= bufferEnd) return;
 
     const address = cost.instruction.address - cost.start + bufferEnd;
-    const count = (end - bufferEnd) / lineBytes;
-    if (cost.fetchLines.length !== count || cost.fetchLines[0] !== address) {
-      cost.fetchLines = linesFrom(address, count, lineBytes);
-    }
-    const request = new MemoryRequest('Read', cost.fetchLines, lineBytes, wave.origin('fetch', address, undefined));
+    const lines = linesFrom(address, end - bufferEnd, lineBytes);
+    const request = new MemoryRequest('Read', lines, lineBytes, wave.origin('fetch', address, undefined));
     request.state = wave;
     wave.fetchEnd = end;
     wave.nextFetchMark = end - this.aheadBytes;

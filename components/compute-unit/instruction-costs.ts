@@ -3,6 +3,7 @@ import type { CommonContext, CommonParameters } from './common-declaration.ts';
 import type { ComputeUnitParameters } from './declaration.ts';
 import { countsOf, sgprsOf } from './instruction-counts.ts';
 import { heldByOf, type InterlockParameters, locksOf } from './interlocks.ts';
+import type { Counts } from './tally.ts';
 
 /**
  * In one turn, a SIMD issues at most one instruction to each slot but `internal`. Scalar memory shares `scalar`.
@@ -67,8 +68,9 @@ export class InstructionCost {
   isAlone: boolean;
   /** The next of its stretch. */
   following: InstructionCost | undefined;
-  /** Only at the head of a stretch: what all of it adds to a tally, as pairs of a place and an amount. */
-  counts: readonly number[] | undefined;
+  /** Only at the head of a stretch: what all of it adds to a tally, and how many stretches were met before it. */
+  counts: Counts | undefined;
+  serial: number;
   /** Until its wave can issue again. For a matrix instruction, how long it holds a matrix unit. */
   readonly cycles: number;
   /** For how long it holds the vector ALU. */
@@ -85,8 +87,6 @@ export class InstructionCost {
   readonly vmcnt: number;
   readonly lgkmcnt: number;
   readonly instruction: ProgramInstruction;
-  /** Of the last fetch that started here. The next wave to come by will most likely ask for the same. */
-  fetchLines: readonly number[];
 
   constructor(instruction: ProgramInstruction, model: IssueModel, limits: CounterLimits) {
     const { unit, control, decoded, matrix } = instruction;
@@ -103,6 +103,7 @@ export class InstructionCost {
     this.effect = effectOf(instruction);
     this.isSteady = this.isAlone = false;
     this.following = this.counts = undefined;
+    this.serial = 0;
     this.cycles = model.cyclesOf(instruction);
     this.aluCycles = unit !== 'vector' || matrix ? 0 : isHalved ? Math.ceil(this.cycles / 2) : this.cycles;
     this.end = instruction.offset + instruction.sizeBytes;
@@ -113,7 +114,6 @@ export class InstructionCost {
     this.vmcnt = allowed(instruction.vmcnt, instruction.countsOnVmcnt, limits.vmcnt);
     this.lgkmcnt = allowed(instruction.lgkmcnt, instruction.countsOnLgkmcnt, limits.lgkmcnt);
     this.instruction = instruction;
-    this.fetchLines = [];
   }
 }
 
@@ -128,6 +128,7 @@ export class InstructionCosts {
   /** By their ids, the heads of stretches, and the instructions that issue on their own. */
   private readonly ofStretches: (InstructionCost | undefined)[] = [];
   private readonly ofInstructions: (InstructionCost | undefined)[] = [];
+  private stretchCount: number = 0;
 
   private constructor(
     private readonly model: IssueModel,
@@ -170,6 +171,7 @@ export class InstructionCosts {
       cost.isSteady = index > 0 && takesOneTurn && next?.slot === Slot.vector && (cost.locks | next.heldBy) === 0;
     });
     costs[0].counts = countsOf(instructions);
+    costs[0].serial = this.stretchCount++;
     while (table.length <= id) table.push(undefined);
     return (table[id] = costs[0]);
   }

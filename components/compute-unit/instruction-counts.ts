@@ -1,6 +1,6 @@
 import type { ExecutionUnit, Instruction, Operand, ProgramInstruction } from 'gcnsim/component';
 import { instructionKinds, kindOf } from './instruction-kinds.ts';
-import { Tally } from './tally.ts';
+import { type Counts, Tally } from './tally.ts';
 
 /** In the order in which a tally counts them. */
 const units: readonly ExecutionUnit[] = [
@@ -13,8 +13,7 @@ const units: readonly ExecutionUnit[] = [
   'scalar-memory',
 ];
 
-/** What some instructions add to a tally, as pairs of a place and an amount. */
-export function countsOf(instructions: readonly ProgramInstruction[]): number[] {
+export function countsOf(instructions: readonly ProgramInstruction[]): Counts {
   const amounts = new Map<number, number>();
   const add = (place: number, amount: number): void => {
     if (amount > 0) amounts.set(place, (amounts.get(place) ?? 0) + amount);

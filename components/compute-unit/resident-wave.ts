@@ -28,7 +28,7 @@ export class ResidentWave {
   /** That of the head of the stretch that follows. A wave that has ended has none. */
   afterStretch: InstructionCost | undefined;
   /** That of its `tenant`. */
-  readonly tally: number[];
+  readonly tally: Float64Array;
   /** Its time is accounted for up to here. Once nothing blocks it, this is when it can issue. */
   readyCycle: number;
   /** Its bit in its SIMD's masks. */
@@ -122,10 +122,10 @@ export class ResidentWave {
 
   /** The hardware's own accesses, which are fetches and register transfers, have no `instruction`. */
   origin(kind: AccessKind, virtualAddress: number, instruction: ProgramInstruction | undefined): Origin {
-    const { launch, gpu, computeUnit } = this.tenant;
+    const { launch, processId, gpu, computeUnit } = this.tenant;
     return {
       kind,
-      processId: launch.processId,
+      processId,
       gpu,
       computeUnit,
       launch,

@@ -7,13 +7,18 @@ const SLOTS = Slot.matrix + 1;
 /** In place of a cycle. Infinity would make V8 box every cycle that is stored beside it. */
 export const NO_CYCLE = -1;
 
+/** Takes the wave after the `older` ones out of a mask. */
+function closeGap(mask: number, older: number): number {
+  return (mask & older) | ((mask >>> 1) & ~older);
+}
+
 /**
  * The waves of one SIMD, and which of them can issue. Bit `i` of a mask is the wave that is `i`th in age. A wave is
  * in `ready`, in `timed`, or in neither while it waits for something whose time is not yet known.
  */
 export class Simd {
   /** Per issue slot from `firstMask` on, the waves that can issue to it on the next turn. */
-  private readonly ready: number[];
+  private readonly ready: Int32Array;
   private readonly firstMask: number;
   readonly residents: ResidentWave[] = [];
   /** The slots that have a ready wave. */
@@ -29,6 +34,9 @@ export class Simd {
   /** Waves that become ready at their `readyCycle`. */
   private timed: number = 0;
   private firstTimedCycle: number = 0;
+  /** The SIMD whose turn follows, and how many cycles later. */
+  next: Simd = this;
+  gapCycles: number = 0;
   readonly scheduler: WaveScheduler;
   private readonly waves: Wavefront[] = [];
 
@@ -36,7 +44,7 @@ export class Simd {
     readonly index: number,
     /** A power of two. */
     private readonly periodCycles: number,
-    masks: number[],
+    masks: Int32Array,
     readonly matrix: MatrixPipeline,
     createScheduler: (simd: SimdState) => WaveScheduler,
   ) {
@@ -46,8 +54,19 @@ export class Simd {
   }
 
   /** The SIMDs of a compute unit keep their masks in one array, which costs the host fewer cache misses. */
-  static masksFor(simds: number): number[] {
-    return Array.from({ length: simds * SLOTS }, () => 0);
+  static masksFor(simds: number): Int32Array {
+    return new Int32Array(simds * SLOTS);
+  }
+
+  /** Joins them in a ring, in the order of their turns. */
+  static link(simds: readonly Simd[], periodCycles: number): void {
+    const phaseOf = ({ index }: Simd): number => index % periodCycles;
+    const ring = simds.toSorted((a, b) => phaseOf(a) - phaseOf(b));
+    ring.forEach((simd, place) => {
+      const isLast = place === ring.length - 1;
+      simd.next = ring[isLast ? 0 : place + 1];
+      simd.gapCycles = phaseOf(simd.next) - phaseOf(simd) + (isLast ? periodCycles : 0);
+    });
   }
 
   readyFor(slot: Slot): number {
@@ -63,9 +82,11 @@ export class Simd {
   remove(wave: ResidentWave): void {
     const age = oldestOf(wave.bit);
     const older = wave.bit - 1;
-    const closeGap = (mask: number): number => (mask & older) | ((mask >>> 1) & ~older);
-    for (let slot = 0; slot < SLOTS; slot++) this.ready[this.firstMask + slot] = closeGap(this.readyFor(slot));
-    this.timed = closeGap(this.timed);
+    for (let slots = this.wantedSlots; slots !== 0; slots &= slots - 1) {
+      const place = this.firstMask + oldestOf(slots);
+      this.ready[place] = closeGap(this.ready[place], older);
+    }
+    this.timed = closeGap(this.timed, older);
     const { residents, waves } = this;
     for (let younger = age + 1; younger < residents.length; younger++) {
       residents[younger].bit >>>= 1;
@@ -119,7 +140,10 @@ export class Simd {
 
   /** Makes ready the timed waves whose time has come. */
   promote(cycle: number): void {
-    if (this.timed === 0 || this.firstTimedCycle > cycle) return;
+    if (this.timed !== 0 && this.firstTimedCycle <= cycle) this.promoteDue(cycle);
+  }
+
+  private promoteDue(cycle: number): void {
     let rest = this.timed;
     for (this.timed = 0; rest !== 0; rest &= rest - 1) {
       const wave = this.residents[oldestOf(rest)];
@@ -145,10 +169,13 @@ export class Simd {
 
   /** After a turn, plans the next in which a wave may be able to issue. */
   endTurn(): void {
+    const next = (this.turnCycle += this.periodCycles);
+    if ((this.wantedSlots & ~((1 << Slot.vector) | (1 << Slot.vectorMemory) | (1 << Slot.matrix))) !== 0) return;
+    if (this.openSlots(next) === 0 && (this.timed === 0 || this.firstTimedCycle > next)) this.skipIdleTurns();
+  }
+
+  private skipIdleTurns(): void {
     const { wantedSlots } = this;
-    const next = this.turnCycle + this.periodCycles;
-    this.turnCycle = next;
-    if (this.openSlots(next) !== 0 || (this.timed !== 0 && this.firstTimedCycle <= next)) return;
     this.turnCycle = NO_CYCLE;
     if (this.timed !== 0) this.wantTurn(this.firstTimedCycle);
     if (wantedSlots & (1 << Slot.vector)) this.wantTurn(this.vectorFreeCycle);

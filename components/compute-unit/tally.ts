@@ -79,9 +79,19 @@ const tallied = [
 
 const unitsOfKinds = instructionKinds.map((kind) => tallied.indexOf(unitStatisticOf(kind)));
 
+/** What some instructions add to a tally, as pairs of a place and an amount. */
+export type Counts = readonly number[];
+
+/** How many stretches a tenant keeps count of at a time. Few loops have more. */
+const COUNTED_STRETCHES = 64;
+const NO_STRETCHES = Array.from({ length: COUNTED_STRETCHES }, () => undefined);
+
 /** A launch that has work-groups on one compute unit, with what its waves have in common there. */
 export class Tenant {
-  readonly tally: number[] = Array.from({ length: Tally.firstKind + instructionKinds.length }, () => 0);
+  readonly tally: Float64Array = new Float64Array(Tally.firstKind + instructionKinds.length + COUNTED_STRETCHES);
+  /** The stretches that have run and are not yet in the tally. How often each has is kept at the end of that. */
+  private readonly stretches: (Counts | undefined)[] = NO_STRETCHES.slice();
+  readonly processId: number;
   readonly gpu: number;
   readonly computeUnit: number;
   workGroups: number = 0;
@@ -90,13 +100,23 @@ export class Tenant {
     readonly launch: KernelLaunch,
     location: Location,
   ) {
+    this.processId = launch.processId;
     this.gpu = location.gpu ?? 0;
     this.computeUnit = location.index;
+  }
+
+  /** Counts one run of a stretch. Those of a loop should have different `serial` numbers, and close ones. */
+  count(serial: number, counts: Counts): void {
+    const { tally } = this;
+    const place = serial & (COUNTED_STRETCHES - 1);
+    if (this.stretches[place] !== counts) this.replaceStretch(place, counts);
+    tally[tally.length - 1 - place]++;
   }
 
   /** Moves what has been tallied into the statistics. */
   settle(statistics: ComputeUnitStatistics): void {
     const { tally, launch } = this;
+    for (let place = 0; place < COUNTED_STRETCHES; place++) this.replaceStretch(place, undefined);
     statistics.privateShare.add(tally[Tally.privateLines], tally[Tally.vectorLines]);
     statistics.addressBusyCycles.addFor(launch, tally[Tally.addressBusy]);
     statistics.loadedRegisters.addFor(launch, tally[Tally.loadedRegisters]);
@@ -115,5 +135,15 @@ export class Tenant {
       if (index >= Tally.execute) statistics.waveCycles.addFor(launch, amount);
     }
     tally.fill(0);
+  }
+
+  private replaceStretch(place: number, successor: Counts | undefined): void {
+    const { tally } = this;
+    const counts = this.stretches[place];
+    const runs = tally[tally.length - 1 - place];
+    this.stretches[place] = successor;
+    if (counts === undefined) return;
+    for (let index = 0; index < counts.length; index += 2) tally[counts[index]] += runs * counts[index + 1];
+    tally[tally.length - 1 - place] = 0;
   }
 }

@@ -18,7 +18,7 @@ import { describeWait, Readiness } from './readiness.ts';
 import { RegisterWindow } from './register-window.ts';
 import { ResidentWave, type Awaitable, type PipelineListener, type ResidentGroup } from './resident-wave.ts';
 import { matrixOperationStatistics } from './statistics.ts';
-import { Stall, Tally, Tenant } from './tally.ts';
+import { type Counts, Stall, Tally, Tenant } from './tally.ts';
 
 /** What every compute unit does for its waves from start to end. A subclass decides when each of them issues. */
 export abstract class WaveIssuer<Context extends CommonContext> implements ComponentHooks, PipelineListener {
@@ -81,7 +81,7 @@ export abstract class WaveIssuer<Context extends CommonContext> implements Compo
   protected execute(wave: ResidentWave, cycle: number): MemoryAccess | undefined {
     const { cost, tally } = wave;
     this.readiness.announce(wave, cycle);
-    tally[Tally.firstSlotStall + cost.slot] += cycle - wave.readyCycle;
+    if (cycle !== wave.readyCycle) tally[Tally.firstSlotStall + cost.slot] += cycle - wave.readyCycle;
     return cost.counts === undefined ? undefined : this.executeStretch(wave, cost.counts, cycle);
   }
 
@@ -120,10 +120,10 @@ export abstract class WaveIssuer<Context extends CommonContext> implements Compo
     ports.dispatch.reply(group.request, done, cycle - clock.cycle + 1);
   }
 
-  private executeStretch(wave: ResidentWave, counts: readonly number[], cycle: number): MemoryAccess | undefined {
-    const { tally, wavefront } = wave;
-    for (let index = 0; index < counts.length; index += 2) tally[counts[index]] += counts[index + 1];
-    const access = wave.cost.isAlone ? wavefront.issue(cycle) : wavefront.issueStretch!(cycle, wave);
+  private executeStretch(wave: ResidentWave, counts: Counts, cycle: number): MemoryAccess | undefined {
+    const { cost, wavefront } = wave;
+    wave.tenant.count(cost.serial, counts);
+    const access = cost.isAlone ? wavefront.issue(cycle) : wavefront.issueStretch!(cycle, wave);
     wave.afterStretch = wavefront.ended ? undefined : this.costs.nextOf(wavefront);
     return access;
   }

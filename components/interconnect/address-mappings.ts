@@ -51,7 +51,7 @@ class Scatter implements AddressMapping {
 /** Mappings have no state, so components share them, and they stay in the host's cache. */
 function shared(create: (count: number) => AddressMapping): (setup: AddressMappingSetup) => AddressMapping {
   const byCount = new Map<number, AddressMapping>();
-  return ({ count }) => byCount.get(count) ?? byCount.set(count, create(count)).get(count)!;
+  return ({ count }) => byCount.get(count) ?? byCount.set(count, create(count | 0)).get(count)!;
 }
 
 export const linear = definePolicy(AddressMappingPolicy, {

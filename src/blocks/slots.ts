@@ -9,31 +9,56 @@ const DIRTY = 2 << HIGH_BITS;
 /** The line is valid or dirty in part, and `masks` says where. */
 const MASKED = 4 << HIGH_BITS;
 
+const EACH_BYTE = 0x01010101;
+const TOP_BITS = 0x80808080 | 0;
+
+/** A byte that tells most lines of a set apart. Its top bit says that the way is in use. */
+function markOf(low: number): number {
+  return (Math.imul(low, 0x9e3779b1 | 0) >>> 25) | 0x80;
+}
+
+/** Which of four bytes is the first whose top bit is set. */
+function firstByteOf(topBits: number): number {
+  return (31 - Math.clz32(topBits & (0 - topBits))) >> 3;
+}
+
 /**
- * The tag and the state of each way, in 8 bytes, so that a set fills few of the host's cache lines. Zero means empty,
+ * The tag and the state of each way, in 9 bytes, so that a set fills few of the host's cache lines. Zero means empty,
  * so the host backs only the pages of a large cache that are used.
  */
 export class Slots {
   /** The low half of the tag, and then the high half with the flags. */
   private readonly words: Int32Array;
+  /** Each way's mark. A search compares four at a time, and reads a tag only where the mark fits. */
+  private readonly marks: DataView;
   /** The valid parts, and then the dirty ones. A write does not fetch, so a line may be valid in part. */
   private masks: Int32Array | undefined = undefined;
 
   constructor(count: number) {
     this.words = new Int32Array(2 * count);
+    this.marks = new DataView(new ArrayBuffer(count + 3));
   }
 
   find(first: number, ways: number, low: number, high: number): number {
-    const { words } = this;
-    for (let index = 2 * first, end = index + 2 * ways; index < end; index += 2) {
-      if (words[index] === low && (words[index + 1] & HIGH_MASK) === high) return index >> 1;
+    const { marks } = this;
+    const wanted = Math.imul(markOf(low), EACH_BYTE);
+    for (let start = first, end = first + ways; start < end; start += 4) {
+      const difference = marks.getInt32(start, true) ^ wanted;
+      for (let fits = (difference - EACH_BYTE) & ~difference & TOP_BITS; fits !== 0; fits &= fits - 1) {
+        const slot = start + firstByteOf(fits);
+        if (slot < end && this.low(slot) === low && this.high(slot) === high) return slot;
+      }
     }
     return NOT_FOUND;
   }
 
   findEmpty(first: number, ways: number): number {
-    for (let slot = first; slot < first + ways; slot++) if (this.isEmpty(slot)) return slot;
-    return NOT_FOUND;
+    const { marks } = this;
+    const end = first + ways;
+    let start = first;
+    while (start < end && (marks.getInt32(start, true) & TOP_BITS) === TOP_BITS) start += 4;
+    const slot = start < end ? start + firstByteOf(~marks.getInt32(start, true) & TOP_BITS) : end;
+    return slot < end ? slot : NOT_FOUND;
   }
 
   isEmpty(slot: number): boolean {
@@ -58,6 +83,7 @@ export class Slots {
   }
 
   occupy(slot: number, low: number, high: number, validParts: number, prefetched: boolean): void {
+    this.marks.setUint8(slot, markOf(low));
     this.words[2 * slot] = low;
     this.words[2 * slot + 1] = prefetched ? high | PREFETCHED : high;
     if (validParts !== WHOLE_LINE) this.setParts(slot, validParts, 0);
@@ -81,6 +107,7 @@ export class Slots {
   }
 
   clear(slot: number): void {
+    this.marks.setUint8(slot, 0);
     this.words[2 * slot + 1] = 0;
   }
 }

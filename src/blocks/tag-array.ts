@@ -72,7 +72,7 @@ export class TagArray {
     this.storage = storage ? storage({ sets, ways, lineBytes }) : FIXED_SIZE;
     const { tagsPerWay } = this.storage;
     if (!Number.isInteger(tagsPerWay) || tagsPerWay < 1) throw new RangeError(`storage has ${tagsPerWay} tags per way`);
-    this.ways = ways * tagsPerWay;
+    this.ways = (ways * tagsPerWay) | 0;
     const { dirtyWays = this.ways } = options;
     this.dirtyLimit = dirtyWays < this.ways ? new DirtyLimit(sets, this.ways, dirtyWays) : undefined;
     this.setBytes = ways * lineBytes;

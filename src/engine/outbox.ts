@@ -31,11 +31,7 @@ export class Outbox<Out extends Message, In extends Message = Message> {
   send(message: Out, delayCycles: number = 1, connection: Connection<Out> = this.only ?? this.port.connection): void {
     if (connection.freeSlots > 0 && (this.length === 0 || !this.queues[connection.index]?.length)) {
       connection.send(message, delayCycles);
-      return;
-    }
-    const dueCycle = this.port.owner.clock.cycle + delayCycles;
-    (this.queues[connection.index] ??= new Queue()).push({ message, dueCycle });
-    this.length++;
+    } else this.putOff(message, delayCycles, connection);
   }
 
   /** Like `Connection.ask`, over the port's only connection. A request that has to wait is answered `LATER`. */
@@ -49,6 +45,12 @@ export class Outbox<Out extends Message, In extends Message = Message> {
   /** Like `send`, over the connection on which `request` arrived. */
   reply(request: In, reply: Out, delayCycles: number = 1): void {
     this.send(reply, delayCycles, this.only ?? (request.arrivesOn as Connection<Out>));
+  }
+
+  private putOff(message: Out, delayCycles: number, connection: Connection<Out>): void {
+    const dueCycle = this.port.owner.clock.cycle + delayCycles;
+    (this.queues[connection.index] ??= new Queue()).push({ message, dueCycle });
+    this.length++;
   }
 
   private drain(connection: Connection<Out>): void {

@@ -75,8 +75,9 @@ export class Connection<Out extends Message = Message> {
   /** Set where the other end is in another region. */
   #crossing: Crossing | undefined;
   private readonly clock: Clock;
-  /** Both ends share a clock, and neither the connection nor a least delay adds latency. */
-  private readonly isDirect: boolean;
+  /** Both ends share a clock, and the connection adds no latency. */
+  private readonly isInStep: boolean;
+  private readonly leastDelayCycles: number;
   // A run is bound by the host's cache misses, so what a message needs of the port is copied here.
   private readonly isRequester: boolean;
   private readonly noticeTypes: readonly string[] | undefined;
@@ -102,8 +103,8 @@ export class Connection<Out extends Message = Message> {
     this.#engine = host.engine;
     this.#region = regionOf(host);
     this.clock = host.clock;
-    this.isDirect =
-      hostOf(peer).clock === this.clock && latencyPs + port.leastDelayCycles + peer.leastDelayCycles === 0;
+    this.isInStep = hostOf(peer).clock === this.clock && latencyPs === 0;
+    this.leastDelayCycles = port.leastDelayCycles;
     this.isRequester = port.role === 'requester';
     this.noticeTypes = port.protocol.unanswered;
     this.deliver = this.tap = this.answers = undefined;
@@ -142,23 +143,19 @@ export class Connection<Out extends Message = Message> {
 
   /** It arrives after `delayCycles` of the sender's clock, on an edge of the receiver's. Ties keep their order. */
   send(message: Out, delayCycles: number = 1): void {
-    const engine = this.#engine;
-    const { clock, far } = this;
+    const { far } = this;
     if (this.freeSlots <= 0 || message.id !== 0) throw this.refusal(message);
-    const arrivalPs = this.isDirect
-      ? clock.timeOf(clock.cycle + Math.ceil(delayCycles))
-      : this.arrivalAfter(delayCycles);
-    const role = this.roleOf(message);
-    if (role === 'request') this.unanswered++;
-    else if (role === 'reply') this.noteReply(message);
-    message.id = engine.nextId();
+    const arrivalPs = this.arrivalAfter(delayCycles);
+    if (this.isRequest(message)) this.unanswered++;
+    else if (this.isReply(message)) this.noteReply(message);
+    message.id = this.#engine.nextId();
     message.arrivesOn = far;
     if (this.#crossing === undefined) {
       this.#region.schedule(arrivalPs, far, message);
       this.#region.pending++;
     } else this.#crossing.carry(arrivalPs, message);
     this.freeSlots--;
-    this.tap?.({ message, role, from: this.port, to: far.port, sentPs: engine.nowPs, arrivalPs });
+    if (this.tap !== undefined) this.show(message, arrivalPs);
   }
 
   /**
@@ -203,34 +200,22 @@ export class Connection<Out extends Message = Message> {
   /** @internal */
   fire(message: unknown): void {
     this.#region.pending--;
-    if (this.deliver === undefined) hostOf(this.port).awaken?.();
-    if (this.deliver === undefined) {
-      throw new Error(
-        `a ${(message as Message).type} reached ${this.port.path}, but nothing subscribes to its messages`,
-      );
-    }
-    this.deliver(message as Message);
+    if (this.deliver === undefined) this.awaken(message as Message);
+    this.deliver!(message as Message);
     this.freeSlot();
   }
 
   /** @internal Does this thread's part of `send`, for a message that another thread has sent to this end. */
   adopt(message: Message): void {
-    const role = this.far.roleOf(message);
-    if (role === 'request') this.far.unanswered++;
-    else if (role === 'reply') this.unanswered--;
+    if (this.far.isRequest(message)) this.far.unanswered++;
+    else if (this.far.isReply(message)) this.unanswered--;
     message.id = this.#engine.nextId();
     message.arrivesOn = this;
   }
 
   /** @internal */
   returnSlot(): void {
-    if (++this.freeSlots !== 1) return;
-    const space = this.port.spaceFeed;
-    if (!space?.observed) return;
-    this.wake ??= new Timer(hostOf(this.port), () => {
-      if (this.freeSlots > 0) space.emit(this);
-    });
-    this.wake.after(0);
+    if (++this.freeSlots === 1) this.announceSpace();
   }
 
   /** @internal */
@@ -240,9 +225,30 @@ export class Connection<Out extends Message = Message> {
     this.tap = sentFeed?.observed ? sentFeed.emit : undefined;
   }
 
-  /** @internal Called at the responder's end. Cycles mean the same at both ends only of a direct connection. */
+  /** @internal Called at the responder's end. Cycles mean the same at both ends only if nothing lies between them. */
   offer(answers: PromptAnswers): void {
-    if (this.isDirect) this.far.answers = answers;
+    if (this.isInStep && this.leastDelayCycles + this.far.leastDelayCycles === 0) this.far.answers = answers;
+  }
+
+  private awaken({ type }: Message): void {
+    hostOf(this.port).awaken?.();
+    if (this.deliver === undefined) {
+      throw new Error(`a ${type} reached ${this.port.path}, but nothing subscribes to its messages`);
+    }
+  }
+
+  private announceSpace(): void {
+    const space = this.port.spaceFeed;
+    if (!space?.observed) return;
+    this.wake ??= new Timer(hostOf(this.port), () => {
+      if (this.freeSlots > 0) space.emit(this);
+    });
+    this.wake.after(0);
+  }
+
+  private show(message: Message, arrivalPs: number): void {
+    const role = this.isRequest(message) ? 'request' : this.isReply(message) ? 'reply' : 'notice';
+    this.tap?.({ message, role, from: this.port, to: this.far.port, sentPs: this.#engine.nowPs, arrivalPs });
   }
 
   /** Taps see a request that was answered at once, and its reply, just as if both had travelled. */
@@ -250,7 +256,7 @@ export class Connection<Out extends Message = Message> {
     const engine = this.#engine;
     const { clock, far, port } = this;
     const arrivalPs = clock.timeOf(cycle);
-    this.tap?.({ message: request, role: 'request', from: port, to: far.port, sentPs: engine.nowPs, arrivalPs });
+    this.show(request, arrivalPs);
     if (far.tap === undefined) return;
     const message = this.answers!.replyTo(request);
     const backPs = clock.timeOf(Math.ceil(replyCycle));
@@ -263,11 +269,15 @@ export class Connection<Out extends Message = Message> {
   }
 
   private arrivalAfter(delayCycles: number): number {
-    const { clock, far } = this;
-    const { leastDelayCycles } = this.port;
+    const { clock, leastDelayCycles } = this;
     // A negative delay stays, and is refused.
     const cycles = delayCycles >= 0 && delayCycles < leastDelayCycles ? leastDelayCycles : Math.ceil(delayCycles);
-    return far.clock.timeOf(far.clock.cycleAt(clock.timeOf(clock.cycle + cycles) + this.latencyPs));
+    const timePs = clock.timeOf(clock.cycle + cycles);
+    return this.isInStep ? timePs : this.far.edgeAfter(timePs + this.latencyPs);
+  }
+
+  private edgeAfter(timePs: number): number {
+    return this.clock.timeOf(this.clock.cycleAt(timePs));
   }
 
   private freeSlot(): void {
@@ -276,9 +286,12 @@ export class Connection<Out extends Message = Message> {
     else if (crossing.free()) crossing.refund(this.arrivalAfter(0));
   }
 
-  private roleOf(message: Message): MessageRole {
-    if (!this.isRequester) return message.causeId === 0 ? 'notice' : 'reply';
-    return this.noticeTypes?.includes(message.type) ? 'notice' : 'request';
+  private isRequest(message: Message): boolean {
+    return this.isRequester && (this.noticeTypes === undefined || !this.noticeTypes.includes(message.type));
+  }
+
+  private isReply(message: Message): boolean {
+    return !this.isRequester && message.causeId !== 0;
   }
 
   /** A second reply would otherwise surface later, as a fault of whoever gets it. */

@@ -17,10 +17,7 @@ export class Queue<Item> {
 
   /** Adds an item as the newest. */
   push(item: Item): void {
-    if (this.length === this.items.length) {
-      this.items = Array.from({ length: 2 * this.length }, (_, index) => this.at(index));
-      this.head = 0;
-    }
+    if (this.length === this.items.length) this.grow();
     this.items[(this.head + this.length++) & (this.items.length - 1)] = item;
   }
 
@@ -32,5 +29,11 @@ export class Queue<Item> {
     this.head = (this.head + 1) & (this.items.length - 1);
     this.length--;
     return item;
+  }
+
+  private grow(): void {
+    const { items, head } = this;
+    this.items = items.slice(head).concat(items.slice(0, head), items.map(() => undefined));
+    this.head = 0;
   }
 }

@@ -1,20 +1,21 @@
 import type { CacheGeometry, Replacement } from 'gcnsim/component';
 
 /**
- * The order of `OldestStamp`, for sets with too many ways to search. Each set is a ring of its lines. Node 0 closes the
- * ring and way `w` is node `w + 1`, so that zeros are an empty set.
+ * Evicts the oldest line, for both LRU and FIFO. Each set is a ring of its lines. Node 0 closes the ring and way `w` is
+ * node `w + 1`, so that zeros are an empty set.
  */
 export class RecencyList implements Replacement {
-  /** For each node, the next newer one and the next older one. */
-  private readonly links: Int32Array;
+  readonly ignoresCandidates: boolean = true;
+  /** For each node, the next newer one and the next older one. They are small, to stay in the host's cache. */
+  private readonly links: Uint8Array | Int32Array;
   private readonly setLength: number;
 
   constructor(
     { sets, ways }: CacheGeometry,
     private readonly countsHits: boolean,
   ) {
-    this.setLength = 2 * (ways + 1);
-    this.links = new Int32Array(sets * this.setLength);
+    this.setLength = (2 * (ways + 1)) | 0;
+    this.links = new (ways < 2 ** 8 ? Uint8Array : Int32Array)(sets * this.setLength);
   }
 
   touch(set: number, way: number): void {

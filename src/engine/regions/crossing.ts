@@ -47,7 +47,7 @@ export class Crossing implements Target {
   carry(arrivalPs: number, message: Message | undefined): void {
     const { courier, to } = this;
     this.from.check(arrivalPs);
-    if (courier === undefined) return to.receive(arrivalPs, message ? this.far : this, message, this.from.rank);
+    if (courier === undefined) return this.land(arrivalPs, message);
     courier.post(this.lane, arrivalPs, message);
     to.expect(arrivalPs);
   }
@@ -55,7 +55,7 @@ export class Crossing implements Target {
   /** On the far region's thread, for what a courier has brought. */
   arrive(arrivalPs: number, message: Message | undefined): void {
     if (message !== undefined) this.far.adopt(message);
-    this.to.receive(arrivalPs, message ? this.far : this, message, this.from.rank);
+    this.land(arrivalPs, message);
   }
 
   /** Returns whether a batch is complete, and must be refunded. */
@@ -71,5 +71,9 @@ export class Crossing implements Target {
   fire(): void {
     this.to.pending--;
     for (let slot = 0; slot < this.batch; slot++) this.far.returnSlot();
+  }
+
+  private land(arrivalPs: number, message: Message | undefined): void {
+    this.to.receive(arrivalPs, message === undefined ? this : this.far, message, this.from.rank);
   }
 }

@@ -12,12 +12,10 @@ function precedes(a: DistantEvent<unknown>, b: DistantEvent<unknown>): boolean {
 
 /** A binary heap of the events that are too far off for a wheel. Those of one instant are first in, first out. */
 export class DistantEvents<Target> {
+  /** Infinity while there are none. */
+  firstPs: number = Infinity;
   private readonly heap: DistantEvent<Target>[] = [];
   private serial: number = 0;
-
-  get firstPs(): number {
-    return this.heap.length === 0 ? Infinity : this.heap[0].timePs;
-  }
 
   push(timePs: number, rank: number, target: Target, payload: unknown): void {
     const { heap } = this;
@@ -27,12 +25,14 @@ export class DistantEvents<Target> {
       heap[index] = heap[(index - 1) >> 1];
     }
     heap[index] = event;
+    this.firstPs = heap[0].timePs;
   }
 
   shift(): DistantEvent<Target> {
     const { heap } = this;
     const first = heap[0];
     const last = heap.pop()!;
+    this.firstPs = Infinity;
     if (heap.length === 0) return first;
     let index = 0;
     for (let child = 1; child < heap.length; child = 2 * index + 1) {
@@ -42,6 +42,7 @@ export class DistantEvents<Target> {
       index = child;
     }
     heap[index] = last;
+    this.firstPs = heap[0].timePs;
     return first;
   }
 }

@@ -29,6 +29,9 @@ export function blockOf(address: number, blockBytes: number): number {
 
 /** Refuses a policy's choice among `count` places if there is no such place. `slot` is the policy's key in configs. */
 export function checkedIndex(slot: string, index: number, count: number): number {
-  if (index >>> 0 === index && index < count) return index;
+  return (index | 0) === index && index >= 0 && index < count ? index : refuseIndex(slot, index, count);
+}
+
+function refuseIndex(slot: string, index: number, count: number): never {
   throw new RangeError(`${slot} chose ${index}, and the choices are 0 to ${count - 1}`);
 }
