@@ -32,6 +32,28 @@ export function piecesOf({ lines, masks, lineBytes }: LineList): number {
   return pieces;
 }
 
+/** Whether `line` is the upper half of an aligned pair, and `previous` the lower. */
+export function completesPair(previous: number, line: number, lineBytes: number): boolean {
+  return line === previous + lineBytes && (line & lineBytes) !== 0;
+}
+
+export function pairsIn({ lines, lineBytes }: LineList): number {
+  let pairs = 0;
+  for (let index = 1; index < lines.length; index++)
+    if (completesPair(lines[index - 1], lines[index], lineBytes)) pairs++;
+  return pairs;
+}
+
+/** Write-backs leave set by set, so the halves of a pair need not follow each other, and a burst may end between them. */
+export function anyPairsIn({ lines, lineBytes }: LineList, lastBurst: readonly number[]): number {
+  let pairs = 0;
+  for (const line of lines) {
+    const lower = line - lineBytes;
+    if ((line & lineBytes) !== 0 && (lines.includes(lower) || lastBurst.includes(lower))) pairs++;
+  }
+  return pairs;
+}
+
 export function settleRatios(statistics: AccessStatistics): void {
   const { hitRate, hits, misses, privateShare, privateAccesses, reads, writes, atomics } = statistics;
   hitRate.numerator = hits.value;

@@ -112,6 +112,9 @@ const parameters = {
   exitCycles: parameter.cycles('The least time that a miss, a write or the answer to a fence takes to leave.', {
     default: 0,
   }),
+  countsPairs: parameter.flag('Also count the pairs of lines that would share a tag in a cache of twice the line.', {
+    default: false,
+  }),
   fenceCycles: parameter.cycles('How long a cache instruction keeps the next one waiting.', { default: 0 }),
 };
 
@@ -177,6 +180,9 @@ export const declaration = {
     fills: statistic.counter('Fetched lines that were kept.'),
     evictions: statistic.counter('Lines that left to make room.'),
     writeBacks: statistic.counter('Dirty lines sent to the next level.'),
+    pairedReads: statistic.counter('With `countsPairs`, the aligned pairs of lines that one request read.'),
+    pairedMisses: statistic.counter('Those that one request missed, in a read or a write.'),
+    pairedWriteBacks: statistic.counter('Those that were written back together.'),
     invalidations: statistic.counter('Lines dropped by a fence, a cache instruction, a probe, an atomic or `missOn`.'),
     probeHits: statistic.counter('Of those, the lines that a probe dropped.'),
     bankTurns: statistic.counter('Writes that cost their bank `turnBankCycles`.'),

@@ -12,7 +12,7 @@ import {
   type TagArray,
   type Writing,
 } from 'gcnsim/component';
-import { countAccess, piecesOf, type AccessCounters } from './access-counts.ts';
+import { completesPair, countAccess, pairsIn, piecesOf, type AccessCounters } from './access-counts.ts';
 import type { AtomicPath, LineAtomic } from './atomic-path.ts';
 import type { CacheContext } from './declaration.ts';
 import type { Layout } from './layout.ts';
@@ -53,6 +53,9 @@ export class Lookup {
   private readonly streamBits: number;
   private readonly executesAtomics: boolean;
   private readonly allocatesOnMiss: boolean;
+  private readonly countsPairs: boolean;
+  /** With `countsPairs`, the last line that a write of the current request missed, or NaN. */
+  private missedLine: number = NaN;
   private readonly workspace: Workspace;
   private readonly allocation: Allocation;
   private readonly writing: Writing;
@@ -76,6 +79,7 @@ export class Lookup {
     this.streamBits = bitsNamed(streamOn);
     this.executesAtomics = atomicsAt === 'execute';
     this.allocatesOnMiss = context.parameters.allocateOn === 'miss';
+    this.countsPairs = context.parameters.countsPairs;
     this.workspace = context.services.workspace;
     this.allocation = context.policies.allocation(tags.geometry);
     this.writing = context.policies.write(tags.geometry);
@@ -94,6 +98,7 @@ export class Lookup {
     const mayAllocate = !forcedMiss && (bits & this.streamBits) === 0;
     countAccess(this.counters, request, list.lines.length);
     if (operation === 'Write') this.context.statistics.writePieces.add(piecesOf(list));
+    if (this.countsPairs) this.startPairs(request, list);
     let nextIndex = 0;
     let readyCycle = 0;
     if (operation === 'Read' && !forcedMiss) {
@@ -239,9 +244,18 @@ export class Lookup {
     else if (this.writePath.pass(line, atomic?.laneCount ?? 1, readyCycle)) this.sendWrites(access);
   }
 
+  private startPairs({ operation }: MemoryRequest, list: LineList): void {
+    if (operation === 'Read') this.context.statistics.pairedReads.add(pairsIn(list));
+    this.missedLine = NaN;
+  }
+
   private countWrite(line: CacheLine, present: boolean): void {
     const { statistics, events } = this.context;
     (present ? statistics.writeHits : statistics.writeMisses).add();
+    if (this.countsPairs && !present) {
+      if (completesPair(this.missedLine, line.address, this.lineBytes)) statistics.pairedMisses.add();
+      this.missedLine = line.address;
+    }
     const event = present ? events.hit : events.miss;
     if (event.observed) event.emit(line.snapshot());
   }

@@ -9,7 +9,7 @@ import type {
   Message,
   Origin,
 } from 'gcnsim/component';
-import { piecesOf } from './access-counts.ts';
+import { anyPairsIn, pairsIn, piecesOf } from './access-counts.ts';
 import type { Burst } from './burst.ts';
 import type { CacheContext } from './declaration.ts';
 
@@ -23,6 +23,8 @@ export class LowerLevel extends Outbox<MemoryRequest, MemoryReply> {
   private readonly cacheClock: Clock;
   private readonly next: Connection<MemoryRequest>;
   private readonly statistics: CacheContext['statistics'];
+  private readonly countsPairs: boolean;
+  private lastWrittenBack: readonly number[] = [];
   private readonly holder: string | undefined;
 
   constructor({ ports, parameters, clock, location, statistics }: CacheContext, wantsProbes: boolean) {
@@ -31,6 +33,7 @@ export class LowerLevel extends Outbox<MemoryRequest, MemoryReply> {
     this.lineBytes = parameters.lineSize;
     this.cacheClock = clock;
     this.statistics = statistics;
+    this.countsPairs = parameters.countsPairs;
     this.holder = wantsProbes ? location.path : undefined;
     this.next = ports.lower.connection;
   }
@@ -53,8 +56,16 @@ export class LowerLevel extends Outbox<MemoryRequest, MemoryReply> {
     const request = burst.take(operation, this.lineBytes, origin, cause, source);
     if (operation === 'Read') this.statistics.sentReads.add(request.lines.length);
     else if (operation === 'Write') this.statistics.sentWritePieces.add(piecesOf(request));
+    if (this.countsPairs) this.countPairs(request);
     request.state = state;
     request.holder = this.holder;
     this.send(request, delayCycles, this.next);
+  }
+
+  private countPairs(request: MemoryRequest): void {
+    if (request.operation === 'Read') this.statistics.pairedMisses.add(pairsIn(request));
+    if (request.origin.kind !== 'write-back') return;
+    this.statistics.pairedWriteBacks.add(anyPairsIn(request, this.lastWrittenBack));
+    this.lastWrittenBack = request.lines;
   }
 }

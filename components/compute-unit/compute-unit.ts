@@ -233,6 +233,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
     }
     wave.readyCycle = readyCycle;
     tally[Tally.execute] += readyCycle - cycle;
+    if (cost.slot === Slot.lds) this.readiness.stall(wave, Stall.lgkmcnt, this.memory.lds.entryCycle);
     if (wave.matrixResults !== undefined) {
       this.readiness.stall(wave, Stall.matrix, wave.matrixResults.readyCycleOf(next.instruction, readyCycle));
     }

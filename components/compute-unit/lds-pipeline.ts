@@ -15,6 +15,8 @@ import type { Operation, PipelineListener } from './resident-wave.ts';
 
 /** A request is built by `add` calls and ended by `send`. The wait counters bound how many are in flight. */
 export class LdsPipeline {
+  /** When the LDS had room for the last request. Its wave can go on only then. */
+  entryCycle: number = 0;
   private readonly outbox: Outbox<LdsRequest, LdsReply>;
   private readonly clock: Clock;
   private readonly latency: Histogram;
@@ -60,6 +62,7 @@ export class LdsPipeline {
     const request = this.takeRequest(operation, type, origin);
     request.simd = operation.wave.simd;
     const replyCycle = this.outbox.ask(request, cycle - this.clock.cycle + 1);
+    this.entryCycle = request.entryCycle;
     if (replyCycle === LATER) operation.unanswered++;
     else operation.notBefore(this.noteReply(operation, replyCycle));
   }

@@ -6,6 +6,7 @@ export interface BusParameters {
   readonly buses: number;
   readonly busBytesPerCycle: number;
   readonly returnBytesPerCycle: number;
+  readonly queueDepth?: number;
 }
 
 /** The registers that go to the LDS: an address and any data. `ds_swizzle` has only data. */
@@ -24,9 +25,26 @@ export class Buses {
   /** Those of the last instruction. */
   heldCycles: number = 0;
   private readonly freeCycles: number[];
+  /** The places of the buses' queues, interleaved, each with the cycle from which it is free. They take turns. */
+  private readonly places: number[];
+  private readonly nextPlaces: number[];
 
   constructor(private readonly parameters: BusParameters) {
     this.freeCycles = Array.from({ length: parameters.buses }, () => 0);
+    this.places = Array.from({ length: parameters.buses * (parameters.queueDepth ?? 0) }, () => 0);
+    this.nextPlaces = this.freeCycles.map((_, bus) => bus);
+  }
+
+  /** Keeps a place in the queue of the SIMD's bus until `leaveCycle`. Returns the cycle in which it had one. */
+  enqueue(simd: number, leaveCycle: number): number {
+    const { places, nextPlaces } = this;
+    if (places.length === 0) return 0;
+    const bus = simd % nextPlaces.length;
+    const place = nextPlaces[bus];
+    const entryCycle = places[place];
+    places[place] = leaveCycle;
+    nextPlaces[bus] = (place + nextPlaces.length) % places.length;
+    return entryCycle;
   }
 
   /** Returns the cycle in which the request is done with its bus. */

@@ -38,6 +38,12 @@ const declaration = {
     buses: parameter.integer('Buses from the SIMDs. SIMD i uses bus i modulo this.', { default: 2, min: 1, max: 64 }),
     busBytesPerCycle: parameter.number('The addresses and data that one bus brings.', { default: 64, min: 1 }),
     returnBytesPerCycle: parameter.number('The data that it takes back.', { default: 64, min: 1 }),
+    queueDepth: parameter.optional(
+      parameter.integer('Accesses from one bus that can wait for the banks or use them. One more holds up its wave.', {
+        min: 1,
+        max: 1024,
+      }),
+    ),
   },
   ports: { access: responder(LdsProtocol, 'From the compute unit.') },
   statistics: {
@@ -120,6 +126,7 @@ class Lds implements PromptAnswers<LdsRequest, LdsReply> {
     const passCycles = isAtomic ? parameters.atomicPassCycles : parameters.passCycles;
     this.freeCycle = start + passes * passCycles + sameWordPasses * Math.max(0, parameters.sameWordCycles - passCycles);
     statistics.busyCycles.addFor(launch, this.freeCycle - start);
+    if (simd !== undefined) request.entryCycle = buses.enqueue(simd, this.freeCycle);
     return Math.max(this.freeCycle, carriedCycle) + parameters.latencyCycles;
   }
 

@@ -17,6 +17,8 @@ export class LdsRequest extends Message {
   state: unknown = undefined;
   /** The SIMD whose bus carries it. Undefined for data that comes another way, as in a load straight to LDS. */
   simd: number | undefined = undefined;
+  /** An LDS that answers at once may set this to the cycle in which its queue has room. The wave waits until then. */
+  entryCycle: number = 0;
 
   constructor(
     readonly type: LdsRequestType,

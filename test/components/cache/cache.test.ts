@@ -8,6 +8,19 @@ const MISS = 4 + 20 + 1;
 const SET_STRIDE = 256;
 
 describe('cache', () => {
+  it('counts the aligned pairs of lines that travel together, if asked to', async () => {
+    const pairsAfter = async (countsPairs) => {
+      const cache = mountCache({ countsPairs, size: '4KiB' });
+      // Lines 64 and 128 are neighbours but no pair. The second read finds one half of a pair and misses a whole one.
+      await cache.runInTurn(read([64, 128]), read([0, 64, 256, 320]), write([512, 576, 640]), write([704]));
+      await cache.runInTurn(new MaintenanceRequest('WriteBack', 'agent'));
+      const { pairedReads, pairedMisses, pairedWriteBacks } = cache.statistics();
+      return [pairedReads, pairedMisses, pairedWriteBacks];
+    };
+    expect(await pairsAfter(true)).to.deep.equal([2, 2, 2]);
+    expect(await pairsAfter(false)).to.deep.equal([0, 0, 0]);
+  });
+
   describe('reads', () => {
     it('fetches a missed line once, for all who wait for it', async () => {
       const cache = mountCache();

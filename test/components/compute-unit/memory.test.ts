@@ -87,6 +87,15 @@ describe('compute unit: memory', () => {
     expect(reads.cycleOf(1) - reads.cycleOf(0)).to.be.above(48);
   });
 
+  it("holds a wave until the LDS's queue has room for its access", async () => {
+    // Each read has all its lanes in one bank, and takes 64 cycles.
+    const script = times(5, step.ldsRead(lanes('lds', (lane) => lane * 128)));
+    const [unlimited, limited] = [await runScript(script), await runScript(script, { lds: { queueDepth: 2 } })];
+    const starts = ({ cycleOf }) => [1, 2, 3, 4].map((index) => cycleOf(index) - cycleOf(0));
+    expect(starts(unlimited)).to.deep.equal([4, 8, 12, 16]);
+    expect(starts(limited)).to.deep.equal([4, 8, 4 + 64, 4 + 128]);
+  });
+
   it("lets a wave have as many loads in flight as its target's vmcnt can count", async () => {
     for (const [target, bits] of Object.entries({ gfx803: 4, gfx900: 6, gfx942: 6 })) {
       const { issued } = await runScript(times(70, step.load(linear)), {

@@ -108,8 +108,8 @@ const subjects = [
       busBytesPerCycle: 1,
       returnBytesPerCycle: 1,
     },
-    // lds.test.ts has several SIMDs on the buses.
-    elsewhere: ['buses'],
+    // lds.test.ts has several SIMDs on the buses, and memory.test.ts fills a queue.
+    elsewhere: ['buses', 'queueDepth'],
   },
   {
     name: 'privateSegment',
