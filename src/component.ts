@@ -144,7 +144,14 @@ export {
   RangeMaintenance,
   type MaintenanceType,
 } from './protocol/memory/maintenance.ts';
-export { derivedOrigin, MemoryProtocol, MemoryReply, MemoryRequest, systemOrigin } from './protocol/memory/memory.ts';
+export {
+  BriefRead,
+  derivedOrigin,
+  MemoryProtocol,
+  MemoryReply,
+  MemoryRequest,
+  systemOrigin,
+} from './protocol/memory/memory.ts';
 export type { AccessKind, MemoryRequestType, Origin } from './protocol/memory/memory.ts';
 
 // Caches and DRAM

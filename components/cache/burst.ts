@@ -37,7 +37,7 @@ export class Burst {
     source?: LineList,
   ): MemoryRequest {
     const { length } = this;
-    const lines = source?.lines.length === length ? source.lines : this.lines.slice(0, length);
+    const lines = source !== undefined && source.lines.length === length ? source.lines : this.lines.slice(0, length);
     const masks = this.partial ? this.masks.slice(0, length) : undefined;
     const laneCounts = operation === 'Atomic' ? this.laneCounts.slice(0, length) : undefined;
     this.length = this.readyCycle = 0;

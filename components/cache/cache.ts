@@ -1,5 +1,5 @@
 import { defineComponent, Probe, Queue, TagArray } from 'gcnsim/component';
-import type { Clock, ComponentHooks, MemoryReply, MemoryRequest } from 'gcnsim/component';
+import type { Clock, ComponentHooks, MemoryReply, MemoryRequest, Replacement } from 'gcnsim/component';
 import { settleRatios } from './access-counts.ts';
 import { AtomicPath } from './atomic-path.ts';
 import { declaration, waysOf, type CacheContext } from './declaration.ts';
@@ -7,6 +7,8 @@ import { Layout } from './layout.ts';
 import { Lookup, type Access } from './lookup.ts';
 import { LowerLevel } from './lower-level.ts';
 import { Maintenance } from './maintenance.ts';
+import type { NewestLines } from './newest-lines.ts';
+import { RecencyList } from './policies/recency-list.ts';
 import { PromptHits } from './prompt-hits.ts';
 import { ReadPath } from './read-path.ts';
 import { Replies, type Transaction } from './transaction.ts';
@@ -18,6 +20,7 @@ class Cache implements ComponentHooks {
   private stalled: Access | undefined = undefined;
   private readonly clock: Clock;
   private readonly lookup: Lookup;
+  private readonly newest: NewestLines;
   private readonly workspace: Workspace;
   private readonly readPath: ReadPath;
   private readonly writePath: WritePath;
@@ -36,12 +39,17 @@ class Cache implements ComponentHooks {
     const lower = new LowerLevel(context, coherence.wantsProbes === true);
     const replies = new Replies(context);
     this.writePath = new WritePath(context, layout, lower);
+    let ignoresRepeats = false;
     const tags = new TagArray({
       sets: layout.sets,
       ways: waysOf(context.parameters),
       lineBytes: context.parameters.lineSize,
       dirtyWays: context.parameters.dirtyWays,
-      replacement: context.policies.replacement,
+      replacement: (geometry): Replacement => {
+        const replacement = context.policies.replacement(geometry);
+        ignoresRepeats = replacement instanceof RecencyList;
+        return replacement;
+      },
       storage: context.policies.storage,
       writeBack: (address, processId, mask): void => this.writePath.writeBack(address, processId, mask),
       statistics: context.statistics,
@@ -53,11 +61,13 @@ class Cache implements ComponentHooks {
     this.lookup = new Lookup(layout, tags, readPath, writePath, replies, context, atomicPath, coherence);
     const parts = { coherence, layout, tags, misses: readPath.table, writePath, lower, replies };
     this.maintenance = new Maintenance(context, parts);
-    this.promptHits = new PromptHits(context, layout, tags, readPath);
+    this.promptHits = new PromptHits(context, layout, tags, readPath, ignoresRepeats && !readPath.prefetches);
+    this.newest = this.promptHits.newest;
     ports.upper.answerAtOnce(this.promptHits);
     ports.upper.messages.subscribe((request) => this.receive(request));
     ports.lower.messages.subscribe((reply) => this.receiveReply(reply));
     ports.maintenance.messages.subscribe((request) => {
+      this.newest.forget();
       if (request instanceof Probe) this.maintenance.probe(request);
       else this.maintenance.fence(request, this.clock.cycle);
     });
@@ -74,6 +84,7 @@ class Cache implements ComponentHooks {
   }
 
   private receive(request: MemoryRequest): void {
+    this.newest.forget();
     if (this.stalled === undefined && this.start(request, this.clock.cycle)) return;
     this.context.ports.upper.hold(request);
     this.held.push(request);
@@ -104,8 +115,8 @@ class Cache implements ComponentHooks {
   private receiveReply({ request }: MemoryReply): void {
     const { workspace } = this;
     const { cycle } = this.clock;
+    this.newest.forget();
     if (request.operation === 'Read') {
-      workspace.cause = request;
       this.readPath.fill(request, cycle);
       if (workspace.dirty.length > 0) this.writePath.sendWriteBacks();
     } else {

@@ -103,11 +103,10 @@ export class Lookup {
     let readyCycle = 0;
     if (operation === 'Read' && !forcedMiss) {
       const { layout, tags, readPath } = this;
-      const { line } = this.workspace;
       const { lines } = list;
       if ((bits & POLLING_BITS) !== 0 && cycle < this.atomicPath.visibleCycle)
         readyCycle = this.atomicPath.readableCycle(lines);
-      line.begin(operation, origin, this.lineBytes, request);
+      const line = this.workspace.begin(operation, origin, this.lineBytes, request);
       for (; nextIndex < lines.length; nextIndex++) {
         line.moveTo(lines[nextIndex]);
         line.set = layout.setOf(line.low);
@@ -130,13 +129,11 @@ export class Lookup {
   /** Returns whether every line has been looked up. If not, call it again when a reply has come. */
   proceed(access: Access, cycle: number): boolean {
     const { layout, readPath, workspace } = this;
-    const { line } = workspace;
     const { request, list } = access;
     const { lines } = list;
     const isRead = request.operation === 'Read';
     let index = access.nextIndex;
-    line.begin(request.operation, request.origin, this.lineBytes, request);
-    workspace.cause = request;
+    const line = workspace.begin(request.operation, request.origin, this.lineBytes, request);
     for (; index < lines.length; index++) {
       line.moveTo(lines[index]);
       line.set = layout.setOf(line.low);
@@ -177,7 +174,7 @@ export class Lookup {
       return true;
     }
     const entry = forcedMiss ? NOT_FOUND : readPath.table.find(line);
-    if (entry === NOT_FOUND && !readPath.hasRoom(linesLeft)) return false;
+    if (entry === NOT_FOUND && !readPath.hasRoom(line.set, linesLeft)) return false;
     if (slot !== NOT_FOUND && forcedMiss) tags.invalidate(slot, line.set);
     const { layout } = this;
     const readyCycle = entry === NOT_FOUND ? layout.lookUpMiss(line.low, cycle) : layout.lookUp(line.low, cycle);

@@ -77,11 +77,10 @@ export class Maintenance {
     const { layout, tags, misses, writePath, replies } = this.parts;
     const { parameters, services, statistics } = this.context;
     const { workspace } = services;
-    const { line } = workspace;
     const { lines } = resizeLines(probe, parameters.lineSize);
     let dropped = 0;
     workspace.cause = probe;
-    line.begin('Invalidate', probe.origin, parameters.lineSize);
+    const line = workspace.begin('Invalidate', probe.origin, parameters.lineSize);
     for (const address of lines) {
       line.moveTo(address);
       line.set = layout.setOf(line.low);
@@ -92,6 +91,7 @@ export class Maintenance {
       dropped++;
     }
     writePath.sendWriteBacks();
+    workspace.cause = undefined;
     statistics.probeHits.add(dropped);
     const reply = new ProbeDone(probe, dropped / lines.length);
     replies.toFences.reply(probe, reply, parameters.latencyCycles);
@@ -112,7 +112,7 @@ export class Maintenance {
     if (!(cause instanceof RangeMaintenance)) this.parts.coherence.atFence(fence, this.controls);
     else this.controls[cause.type === 'Invalidate' ? 'invalidate' : 'writeBack'](cause.ranges);
     this.parts.writePath.sendWriteBacks();
-    workspace.fence = undefined;
+    workspace.cause = workspace.fence = undefined;
     if (!this.hasActed) return false;
     const writesBack = transaction.outstanding > 1;
     if (this.lastFlush?.outstanding) transaction.waitFor(this.lastFlush);

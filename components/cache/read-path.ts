@@ -16,7 +16,9 @@ import type { Burst } from './burst.ts';
 import type { CacheContext } from './declaration.ts';
 import type { Layout } from './layout.ts';
 import type { LowerLevel } from './lower-level.ts';
+import { NO_PREFETCHER } from './policies/prefetch.ts';
 import type { Transaction } from './transaction.ts';
+import type { Workspace } from './workspace.ts';
 
 /** A later read, or any atomic, that waits for a line of a fetch. */
 interface Merged {
@@ -33,13 +35,13 @@ type LineFetch = Fetch<Owner, Merged>;
 export class ReadPath {
   private readonly hits: KernelCounter;
   private readonly hitEvent: Emitter<LineAccess>;
-  private readonly prefetcher: Prefetcher;
+  private readonly prefetcher: Prefetcher | undefined;
   private prefetchAddresses: number[] | undefined = undefined;
   /** For the lines in the burst. */
   private fetch: LineFetch | undefined = undefined;
   readonly table: MissTable<Owner, Merged>;
   private readonly burst: Burst;
-  private readonly line: CacheLine;
+  private readonly workspace: Workspace;
   private readonly misses: KernelCounter;
   private readonly missEvent: Emitter<LineAccess>;
   /** Per set, the ways that no line on its way has taken. Only where a line takes its way when it misses. */
@@ -55,25 +57,30 @@ export class ReadPath {
     const { mshrs, lineSize } = context.parameters;
     ({ hits: this.hits, misses: this.misses } = context.statistics);
     ({ hit: this.hitEvent, miss: this.missEvent } = context.events);
-    ({ missed: this.burst, line: this.line } = context.services.workspace);
+    this.workspace = context.services.workspace;
+    this.burst = this.workspace.missed;
     this.table = new MissTable(mshrs);
     const { sets, ways } = tags.geometry;
     this.freeWays = context.parameters.allocateOn === 'miss' ? new Int32Array(sets).fill(ways) : undefined;
-    this.prefetcher = context.policies.prefetch({
+    const prefetcher = context.policies.prefetch({
       ...tags.geometry,
       prefetch: (address): void => {
         if (address >= 0) (this.prefetchAddresses ??= []).push(Math.floor(address / lineSize) * lineSize);
       },
     });
+    this.prefetcher = prefetcher === NO_PREFETCHER ? undefined : prefetcher;
+  }
+
+  get prefetches(): boolean {
+    return this.prefetcher !== undefined;
   }
 
   get wantsPrefetches(): boolean {
     return this.prefetchAddresses !== undefined;
   }
 
-  /** For a miss of the workspace's line. */
-  hasRoom(linesLeft: number): boolean {
-    if (this.freeWays !== undefined && this.freeWays[this.line.set] <= 0) return false;
+  hasRoom(set: number, linesLeft: number): boolean {
+    if (this.freeWays !== undefined && this.freeWays[set] <= 0) return false;
     return this.lower.hasRoom(this.burst, this.table.free, this.table.capacity, linesLeft);
   }
 
@@ -87,7 +94,7 @@ export class ReadPath {
     const before = table.flags(entry);
     const fetch = table.fetchOf(entry);
     table.setFlags(entry, (before & ~MissFlag.prefetch) | flags);
-    if (atomic !== undefined || fetch.merged?.at(-1)!.transaction !== transaction) {
+    if (atomic !== undefined || fetch.merged?.[fetch.merged.length - 1].transaction !== transaction) {
       this.await(fetch, { transaction, entry, atomic });
     }
     this.context.statistics.hitsOnMiss.add();
@@ -117,10 +124,13 @@ export class ReadPath {
   }
 
   sendPrefetches(request: MemoryRequest, cycle: number): void {
-    if (this.prefetchAddresses === undefined) return;
-    const { line, table, tags, layout, burst, context } = this;
-    line.begin('Read', derivedOrigin('prefetch', request.origin), context.parameters.lineSize);
-    for (const address of this.prefetchAddresses) {
+    if (this.prefetchAddresses !== undefined) this.prefetch(this.prefetchAddresses, request, cycle);
+  }
+
+  private prefetch(addresses: readonly number[], request: MemoryRequest, cycle: number): void {
+    const { table, tags, layout, burst, context } = this;
+    const line = this.workspace.begin('Read', derivedOrigin('prefetch', request.origin), context.parameters.lineSize);
+    for (const address of addresses) {
       if (table.free === 0) break;
       line.moveTo(address);
       line.set = layout.setOf(line.low);
@@ -138,9 +148,9 @@ export class ReadPath {
 
   /** The lines that `request` asked for have arrived. */
   fill(request: MemoryRequest, cycle: number): void {
-    const { table, line } = this;
+    const { table } = this;
     const fetch = request.state as LineFetch;
-    line.begin('Read', request.origin, request.lineBytes, request);
+    const line = this.workspace.begin('Read', request.origin, request.lineBytes, request);
     for (let entry = fetch.firstEntry, index = 0; entry !== NOT_FOUND; entry = table.remove(entry), index++) {
       const flags = table.flags(entry);
       if (this.freeWays !== undefined) this.freeWays[table.set(entry)]++;
@@ -152,7 +162,9 @@ export class ReadPath {
       if (flags & MissFlag.atomic) this.executeWaitingAtomics(fetch, entry, cycle);
     }
     fetch.owner?.settle(cycle);
-    if (fetch.merged !== undefined) for (const { transaction } of fetch.merged) transaction.settle(cycle);
+    const { merged } = fetch;
+    if (merged !== undefined)
+      for (let index = 0; index < merged.length; index++) merged[index].transaction.settle(cycle);
   }
 
   private await(fetch: LineFetch, merged: Merged): void {
@@ -175,6 +187,6 @@ export class ReadPath {
   }
 
   private train(line: CacheLine, outcome: ReadOutcome): void {
-    if (line.operation === 'Read') this.prefetcher.onRead(line, outcome);
+    if (this.prefetcher !== undefined && line.operation === 'Read') this.prefetcher.onRead(line, outcome);
   }
 }

@@ -60,10 +60,10 @@ export class WritePath {
   }
 
   sendWriteBacks(): void {
-    const { dirty, cause, fence } = this.workspace;
+    const { dirty, cause, fence, line } = this.workspace;
     if (dirty.length === 0) return;
     if (fence !== undefined) fence.outstanding++;
-    this.lower.sendBurst(dirty, 'Write', this.dirtyOrigin, cause!, fence);
+    this.lower.sendBurst(dirty, 'Write', this.dirtyOrigin, cause ?? line.request!, fence);
   }
 
   acknowledge({ lines }: MemoryRequest): void {

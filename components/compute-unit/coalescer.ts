@@ -14,8 +14,9 @@ const GOLDEN_RATIO_32 = 0x9e3779b1;
 
 /** The lines that hold some bytes, from the start of one on. A literal costs a fraction of a list that grows. */
 export function linesFrom(first: number, bytes: number, lineBytes: number): number[] {
+  const isFour = bytes === 4 * lineBytes;
   if (bytes <= lineBytes) return [first];
-  if (bytes === 4 * lineBytes) return [first, first + lineBytes, first + 2 * lineBytes, first + 3 * lineBytes];
+  if (isFour) return [first, first + lineBytes, first + 2 * lineBytes, first + 3 * lineBytes];
   const lines = [first, first + lineBytes];
   while (lines.length * lineBytes < bytes) lines.push(first + lines.length * lineBytes);
   return lines;
@@ -113,7 +114,7 @@ export class Coalescer {
     const { runStart, runBytes, lineBytes } = this;
     const offset = runStart & (lineBytes - 1);
     const isInOneLine = offset + runBytes <= lineBytes;
-    const isWholeLines = offset === 0 && (runBytes & (lineBytes - 1)) === 0;
+    const isWholeLines = (offset | (runBytes & (lineBytes - 1))) === 0;
     if (runBytes === 0 || !(isInOneLine || isWholeLines)) return this.takeMerged(type, origin);
     this.runBytes = 0;
     const mask = isWholeLines ? WHOLE_LINE : lineMask(offset, offset + runBytes, lineBytes);

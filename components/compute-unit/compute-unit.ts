@@ -15,10 +15,10 @@ import { Effect, gcnCyclesOf, InstructionCosts, Slot, slotUnits } from './instru
 import { type InterlockParameters, passInterlocks } from './interlocks.ts';
 import { MatrixPipeline } from './matrix-pipeline.ts';
 import { MatrixResults } from './matrix-results.ts';
+import { PlainTurns } from './plain-turns.ts';
 import type { ResidentWave } from './resident-wave.ts';
 import { OLDEST_FIRST } from './schedulers.ts';
 import { NO_CYCLE, Simd } from './simd.ts';
-import { SteadyTurns } from './steady-turns.ts';
 import { Stall, Tally } from './tally.ts';
 import { WaveIssuer } from './wave-issuer.ts';
 
@@ -49,7 +49,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
   private readonly timer: Timer;
   private readonly fetchUnit: FetchUnit;
   /** Only under the default scheduler, which need not be asked. */
-  private readonly steadyTurns: SteadyTurns | undefined;
+  private readonly plainTurns: PlainTurns | undefined;
   /** The bits of waves that leave their SIMD after the turn, since that moves the bits of the others. */
   private endedWaves: number = 0;
   private isPlaying: boolean = false;
@@ -78,7 +78,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
     this.clock = context.clock;
     this.timer = context.timer(() => this.playTurns());
     this.fetchUnit = new FetchUnit(context, this);
-    this.steadyTurns = this.simds[0].scheduler === OLDEST_FIRST ? new SteadyTurns(turnCycles) : undefined;
+    this.plainTurns = this.simds[0].scheduler === OLDEST_FIRST ? new PlainTurns(turnCycles) : undefined;
   }
 
   vectorPipelineReopened(cycle: number): void {
@@ -119,7 +119,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
 
   private playTurns(): void {
     const { simds, turnCycles } = this;
-    const steadyTurns = this.readiness.isObserved ? undefined : this.steadyTurns;
+    const plainTurns = this.readiness.isObserved ? undefined : this.plainTurns;
     this.isPlaying = true;
     let { cycle } = this.clock;
     const horizon = cycle + this.responseCycles;
@@ -128,7 +128,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
     for (; cycle < horizon; cycle += simd.gapCycles, simd = simd.next) {
       if (simd.turnCycle !== cycle) continue;
       simd.promote(cycle);
-      if (steadyTurns === undefined || !steadyTurns.play(simd, cycle)) this.playTurn(simd, cycle);
+      if (plainTurns === undefined || !plainTurns.play(simd, cycle)) this.playTurn(simd, cycle);
     }
     this.isPlaying = false;
     cycle = simd.turnCycle === cycle ? cycle : firstTurnOf(simd);
@@ -148,8 +148,8 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
       let candidates = simd.readyFor(slot) & ~issuedWaves;
       if (candidates === 0) continue;
       if (slot !== Slot.internal) {
-        const takesOldest = this.steadyTurns !== undefined && !simd.prioritized;
-        candidates = takesOldest ? candidates & (0 - candidates) : this.choose(simd, slot, candidates, cycle);
+        const takesOldest = this.plainTurns !== undefined && !simd.prioritized;
+        candidates = takesOldest ? candidates & -candidates : this.choose(simd, slot, candidates, cycle);
       }
       issuedWaves |= candidates;
       for (; candidates !== 0; candidates &= candidates - 1) {
@@ -209,7 +209,7 @@ class ComputeUnit extends WaveIssuer<ComputeUnitContext> {
     const { cost, tally } = wave;
     simd.unmarkReady(wave, cost.slot);
     const access = this.execute(wave, cycle);
-    if (wave.afterStretch === undefined) return this.retire(wave, cycle);
+    if (wave.ended) return this.retire(wave, cycle);
 
     let readyCycle = cycle + (cost.effect === Effect.matrix ? this.startMatrix(simd, wave, cycle) : cost.cycles);
     const aluCycles = cost.effect === Effect.memory ? this.startMemory(simd, wave, access, cycle) : cost.aluCycles;

@@ -1,4 +1,4 @@
-import { type Clock, LATER, type MemoryReply, MemoryRequest, Outbox } from 'gcnsim/component';
+import { BriefRead, type Clock, LATER, type MemoryReply, MemoryRequest, Outbox } from 'gcnsim/component';
 import { linesFrom } from './coalescer.ts';
 import type { ComputeUnitContext } from './declaration.ts';
 import type { PipelineListener, ResidentWave } from './resident-wave.ts';
@@ -10,6 +10,7 @@ const PAGE_BYTES = 4096;
 /** Fills the waves' instruction buffers, with one fetch in flight for each. Positions are code object offsets. */
 export class FetchUnit {
   private readonly outbox: Outbox<MemoryRequest, MemoryReply>;
+  private readonly brief: BriefRead;
   private readonly clock: Clock;
   private readonly responseCycles: number;
   private readonly lineBytes: number;
@@ -20,6 +21,7 @@ export class FetchUnit {
     const { ports, parameters, clock } = context;
     const { responseCycles } = parameters;
     this.outbox = new Outbox(ports.instructions);
+    this.brief = new BriefRead(parameters.lineSize);
     this.clock = clock;
     this.responseCycles = responseCycles;
     this.lineBytes = parameters.lineSize;
@@ -51,15 +53,23 @@ export class FetchUnit {
     const end = Math.min(Math.max(bufferEnd + this.fetchBytes, (cost.end + lineBytes - 1) & -lineBytes), pageEnd);
     if (end <= bufferEnd) return;
 
-    const address = cost.instruction.address - cost.start + bufferEnd;
-    const lines = linesFrom(address, end - bufferEnd, lineBytes);
-    const request = new MemoryRequest('Read', lines, lineBytes, wave.origin('fetch', address, undefined));
-    request.state = wave;
+    const address = cost.codeAddress + bufferEnd;
+    const bytes = end - bufferEnd;
+    const delayCycles = cycle - this.clock.cycle + 1;
     wave.fetchEnd = end;
     wave.nextFetchMark = end - this.aheadBytes;
-    const replyCycle = this.outbox.ask(request, cycle - this.clock.cycle + 1);
-    if (replyCycle === LATER) wave.fetch = request;
-    else wave.fetchedCycle = replyCycle + this.responseCycles;
     wave.tally[Tally.fetches]++;
+    let replyCycle = LATER;
+    if (bytes === lineBytes) replyCycle = this.outbox.askInBrief(wave.inBrief(this.brief, address, bytes), delayCycles);
+    if (replyCycle === LATER) replyCycle = this.ask(wave, linesFrom(address, bytes, lineBytes), delayCycles);
+    if (replyCycle !== LATER) wave.fetchedCycle = replyCycle + this.responseCycles;
+  }
+
+  private ask(wave: ResidentWave, lines: readonly number[], delayCycles: number): number {
+    const request = new MemoryRequest('Read', lines, this.lineBytes, wave.origin('fetch', lines[0], undefined));
+    request.state = wave;
+    const replyCycle = this.outbox.ask(request, delayCycles);
+    if (replyCycle === LATER) wave.fetch = request;
+    return replyCycle;
   }
 }

@@ -96,7 +96,7 @@ class FixedIpcComputeUnit extends WaveIssuer<FixedIpcContext> {
   private issue(wave: ResidentWave, cycle: number): void {
     const { cost, group } = wave;
     const access = this.execute(wave, cycle);
-    if (wave.afterStretch === undefined) {
+    if (wave.ended) {
       this.end(wave, cycle);
       return this.tryBarrier(group, cycle, cycle);
     }

@@ -62,8 +62,10 @@ const rateParameters = {
 export class InstructionCost {
   readonly slot: Slot;
   readonly effect: Effect;
-  /** It is within a stretch, holds the ALU for just one turn, and a vector instruction can follow it at once. */
-  isSteady: boolean;
+  /** Only if it is within a stretch and takes one turn, and this one that follows waits for nothing. */
+  plainSuccessor: InstructionCost | undefined;
+  /** Another wave may issue to its slot in the same turn: it is internal, or dual issue halves it. */
+  readonly sharesTurn: boolean;
   /** Its wave offered no stretch, so it is issued on its own. */
   isAlone: boolean;
   /** The next of its stretch. */
@@ -86,6 +88,8 @@ export class InstructionCost {
   /** `ANY_COUNT` where the counter cannot keep it waiting. */
   readonly vmcnt: number;
   readonly lgkmcnt: number;
+  /** Where its code object starts. */
+  readonly codeAddress: number;
   readonly instruction: ProgramInstruction;
 
   constructor(instruction: ProgramInstruction, model: IssueModel, limits: CounterLimits) {
@@ -101,7 +105,9 @@ export class InstructionCost {
     };
     this.slot = matrix ? Slot.matrix : unit === 'scalar-memory' ? Slot.scalar : slotUnits.indexOf(unit);
     this.effect = effectOf(instruction);
-    this.isSteady = this.isAlone = false;
+    this.plainSuccessor = undefined;
+    this.sharesTurn = isHalved || this.slot === Slot.internal;
+    this.isAlone = false;
     this.following = this.counts = undefined;
     this.serial = 0;
     this.cycles = model.cyclesOf(instruction);
@@ -113,6 +119,7 @@ export class InstructionCost {
     this.start = instruction.offset;
     this.vmcnt = allowed(instruction.vmcnt, instruction.countsOnVmcnt, limits.vmcnt);
     this.lgkmcnt = allowed(instruction.lgkmcnt, instruction.countsOnLgkmcnt, limits.lgkmcnt);
+    this.codeAddress = instruction.address - instruction.offset;
     this.instruction = instruction;
   }
 }
@@ -167,8 +174,8 @@ export class InstructionCosts {
     const { turnCycles } = this.model;
     costs.forEach((cost, index) => {
       const next = (cost.following = costs.at(index + 1));
-      const takesOneTurn = cost.cycles === turnCycles && cost.aluCycles === turnCycles;
-      cost.isSteady = index > 0 && takesOneTurn && next?.slot === Slot.vector && (cost.locks | next.heldBy) === 0;
+      if (index === 0 || next === undefined || cost.cycles !== turnCycles || cost.effect !== Effect.none) return;
+      if (!next.waits && next.slot !== Slot.matrix && (cost.locks | next.heldBy) === 0) cost.plainSuccessor = next;
     });
     costs[0].counts = countsOf(instructions);
     costs[0].serial = this.stretchCount++;

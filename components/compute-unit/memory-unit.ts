@@ -1,4 +1,4 @@
-import type { MemoryAccess, MemoryOperation } from 'gcnsim/component';
+import type { MemoryAccess, MemoryOperation, ProgramInstruction } from 'gcnsim/component';
 import type { CommonContext } from './common-declaration.ts';
 import { LdsPipeline } from './lds-pipeline.ts';
 import { PrivateMemory } from './private-memory.ts';
@@ -38,18 +38,31 @@ export class MemoryUnit {
     else if (instruction.countsOnLgkmcnt) wave.lgkmcnt.add(operation);
     if (unit === 'vector-memory' && memory !== undefined) return this.startVector(operation, memory, access);
 
-    const { partCount, parts } = access;
-    if (unit === 'lds' && (partCount > 0 || memory === undefined)) {
-      for (let index = 0; index < partCount; index++) this.lds.add(parts[index]);
-      this.lds.send(operation, ldsTypeOf(memory), wave.origin(accessKindOf(memory ?? 'load'), 0, instruction), cycle);
-    } else if (unit === 'scalar-memory' && memory !== undefined && (partCount > 0 || isMaintenance(memory))) {
-      const part = partCount > 0 ? parts[0] : undefined;
-      const origin = wave.origin(accessKindOf(memory), part === undefined ? 0 : part.addresses[0], instruction);
-      this.scalar.send(operation, requestTypeOf(memory), origin, part);
-    } else if (unit === 'scalar-memory' && instruction.decoded.mnemonic.endsWith('time')) {
-      operation.doneCycle = cycle + this.clockReadCycles;
-    }
+    if (unit === 'lds') this.startLds(operation, instruction, access);
+    else if (unit === 'scalar-memory') this.startScalar(operation, instruction, access);
     return 0;
+  }
+
+  private startLds(operation: Operation, instruction: ProgramInstruction, { partCount, parts }: MemoryAccess): void {
+    const { memory } = instruction;
+    if (partCount === 0 && memory !== undefined) return;
+    for (let index = 0; index < partCount; index++) this.lds.add(parts[index]);
+    const origin = operation.wave.origin(accessKindOf(memory ?? 'load'), 0, instruction);
+    this.lds.send(operation, ldsTypeOf(memory), origin, operation.issueCycle);
+  }
+
+  private startScalar(operation: Operation, instruction: ProgramInstruction, { partCount, parts }: MemoryAccess): void {
+    const { memory, glc, slc, scc } = instruction;
+    const part = partCount > 0 ? parts[0] : undefined;
+    const isPlainLoad = memory === 'load' && part !== undefined && !glc && !slc && !scc;
+    if (isPlainLoad && this.scalar.loadInBrief(operation, part)) return;
+    if (memory !== undefined && (part !== undefined || isMaintenance(memory))) {
+      const address = part === undefined ? 0 : part.addresses[0];
+      const origin = operation.wave.origin(accessKindOf(memory), address, instruction);
+      this.scalar.send(operation, requestTypeOf(memory), origin, part);
+    } else if (instruction.decoded.mnemonic.endsWith('time')) {
+      operation.doneCycle = operation.issueCycle + this.clockReadCycles;
+    }
   }
 
   private startVector(operation: Operation, memory: MemoryOperation, { partCount, parts }: MemoryAccess): number {

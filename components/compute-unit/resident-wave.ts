@@ -1,5 +1,6 @@
 import type {
   AccessKind,
+  BriefRead,
   MemoryRequest,
   Origin,
   ProgramInstruction,
@@ -25,8 +26,9 @@ export class ResidentWave {
   readonly wavefront: Wavefront;
   /** That of the instruction that issues next. */
   cost: InstructionCost;
-  /** That of the head of the stretch that follows. A wave that has ended has none. */
-  afterStretch: InstructionCost | undefined;
+  /** That of the head of the stretch that follows, unless it has `ended`. */
+  afterStretch: InstructionCost;
+  ended: boolean;
   /** That of its `tenant`. */
   readonly tally: Float64Array;
   /** Its time is accounted for up to here. Once nothing blocks it, this is when it can issue. */
@@ -80,6 +82,7 @@ export class ResidentWave {
   ) {
     this.wavefront = wavefront;
     this.cost = this.afterStretch = cost;
+    this.ended = false;
     this.tally = group.tenant.tally;
     this.readyCycle = startCycle;
     this.bit = 0;
@@ -117,7 +120,17 @@ export class ResidentWave {
   /** Moves on from the instruction that has issued, and returns the cost of the next. */
   advance(): InstructionCost {
     this.issued++;
-    return (this.cost = this.cost.following ?? this.afterStretch!);
+    return (this.cost = this.cost.following ?? this.afterStretch);
+  }
+
+  /** Fills in a brief for a read of its own. */
+  inBrief(brief: BriefRead, address: number, bytes: number): BriefRead {
+    const { launch, processId } = this.tenant;
+    brief.address = address;
+    brief.bytes = bytes;
+    brief.processId = processId;
+    if (brief.launch !== launch) brief.launch = launch;
+    return brief;
   }
 
   /** The hardware's own accesses, which are fetches and register transfers, have no `instruction`. */

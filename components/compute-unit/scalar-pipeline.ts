@@ -1,5 +1,6 @@
 import {
   type AccessPart,
+  BriefRead,
   type Clock,
   type Histogram,
   LATER,
@@ -18,6 +19,7 @@ export class ScalarMemoryPipeline {
   private readonly latency: Histogram;
   private readonly responseCycles: number;
   private readonly coalescer: Coalescer;
+  private readonly brief: BriefRead;
   private readonly outbox: Outbox<MemoryRequest, MemoryReply>;
 
   constructor(context: CommonContext, listener: PipelineListener) {
@@ -26,11 +28,23 @@ export class ScalarMemoryPipeline {
     this.latency = context.statistics.scalarLatency;
     this.responseCycles = parameters.responseCycles;
     this.coalescer = Coalescer.for(parameters);
+    this.brief = new BriefRead(parameters.lineSize);
     this.outbox = new Outbox(ports.scalar);
     ports.scalar.messages.subscribe(({ request }) => {
       const operation = request.state as Operation;
       operation.answer(this.noteReply(operation, clock.cycle), listener);
     });
+  }
+
+  /** Returns whether a plain load has its answer, without a request. */
+  loadInBrief(operation: Operation, { addresses, bytesPerLane }: AccessPart): boolean {
+    const { brief } = this;
+    const address = addresses[0];
+    if ((address & (brief.lineBytes - 1)) + bytesPerLane > brief.lineBytes) return false;
+    operation.wave.inBrief(brief, address, bytesPerLane);
+    const replyCycle = this.outbox.askInBrief(brief, operation.issueCycle - this.clock.cycle + 1);
+    if (replyCycle !== LATER) operation.notBefore(this.noteReply(operation, replyCycle));
+    return replyCycle !== LATER;
   }
 
   /** A cache instruction has no `part`. */

@@ -133,6 +133,13 @@ export class Simd {
     if ((this.ready[this.firstMask + slot] &= ~wave.bit) === 0) this.wantedSlots &= ~(1 << slot);
   }
 
+  /** Ends a turn in which one wave issued to a slot, and is ready for another. */
+  endTurnWith(wave: ResidentWave, slot: number): void {
+    this.unmarkReady(wave, slot);
+    this.markReady(wave);
+    this.endTurn();
+  }
+
   markTimed(wave: ResidentWave): void {
     if (this.timed === 0 || wave.readyCycle < this.firstTimedCycle) this.firstTimedCycle = wave.readyCycle;
     this.timed |= wave.bit;
@@ -154,11 +161,10 @@ export class Simd {
 
   /** The slots that have a ready wave, and can take it. */
   openSlots(cycle: number): number {
-    let slots = this.wantedSlots;
-    if (this.vectorFreeCycle > cycle) slots &= ~(1 << Slot.vector);
-    if (this.memoryFreeCycle > cycle || this.memoryFreeCycle === NO_CYCLE) slots &= ~(1 << Slot.vectorMemory);
-    if (slots & (1 << Slot.matrix) && this.matrixFreeCycle() > cycle) slots &= ~(1 << Slot.matrix);
-    return slots;
+    const vector = this.vectorFreeCycle > cycle ? 1 << Slot.vector : 0;
+    const memory = this.memoryFreeCycle === NO_CYCLE || this.memoryFreeCycle > cycle ? 1 << Slot.vectorMemory : 0;
+    const slots = this.wantedSlots & ~(vector | memory);
+    return slots & (1 << Slot.matrix) && this.matrixFreeCycle() > cycle ? slots & ~(1 << Slot.matrix) : slots;
   }
 
   /** Makes sure of the first turn at or after `cycle`, unless there is an earlier one. */

@@ -116,25 +116,33 @@ export class Tenant {
   /** Moves what has been tallied into the statistics. */
   settle(statistics: ComputeUnitStatistics): void {
     const { tally, launch } = this;
-    for (let place = 0; place < COUNTED_STRETCHES; place++) this.replaceStretch(place, undefined);
-    statistics.privateShare.add(tally[Tally.privateLines], tally[Tally.vectorLines]);
-    statistics.addressBusyCycles.addFor(launch, tally[Tally.addressBusy]);
-    statistics.loadedRegisters.addFor(launch, tally[Tally.loadedRegisters]);
-    statistics.storedRegisters.addFor(launch, tally[Tally.storedRegisters]);
+    for (let place = 0; place < COUNTED_STRETCHES; place++) {
+      if (this.stretches[place] !== undefined) this.replaceStretch(place, undefined);
+    }
+    statistics.privateShare.add(this.amountOf(Tally.privateLines), this.amountOf(Tally.vectorLines));
+    statistics.addressBusyCycles.addFor(launch, this.amountOf(Tally.addressBusy));
+    statistics.loadedRegisters.addFor(launch, this.amountOf(Tally.loadedRegisters));
+    statistics.storedRegisters.addFor(launch, this.amountOf(Tally.storedRegisters));
     for (let index = 0; index < instructionKinds.length; index++) {
-      const amount = tally[Tally.firstKind + index];
+      const amount = this.amountOf(Tally.firstKind + index);
       if (amount === 0) continue;
       statistics[instructionKinds[index]].addFor(launch, amount);
       tally[unitsOfKinds[index]] += amount;
     }
     for (let index = 0; index < tallied.length; index++) {
-      const amount = tally[index];
+      const amount = this.amountOf(index);
       if (amount === 0) continue;
       statistics[tallied[index]].addFor(launch, amount);
       if (index < Tally.vgprReads) statistics.instructions.addFor(launch, amount);
       if (index >= Tally.execute) statistics.waveCycles.addFor(launch, amount);
     }
     tally.fill(0);
+  }
+
+  /** What comes from a Float64Array is boxed, and would have V8 box the value of every counter. */
+  private amountOf(place: number): number {
+    const amount = this.tally[place];
+    return amount === (amount | 0) ? amount | 0 : amount;
   }
 
   private replaceStretch(place: number, successor: Counts | undefined): void {

@@ -81,7 +81,7 @@ export abstract class WaveIssuer<Context extends CommonContext> implements Compo
   protected execute(wave: ResidentWave, cycle: number): MemoryAccess | undefined {
     const { cost, tally } = wave;
     this.readiness.announce(wave, cycle);
-    if (cycle !== wave.readyCycle) tally[Tally.firstSlotStall + cost.slot] += cycle - wave.readyCycle;
+    tally[Tally.firstSlotStall + cost.slot] += cycle - wave.readyCycle;
     return cost.counts === undefined ? undefined : this.executeStretch(wave, cost.counts, cycle);
   }
 
@@ -124,7 +124,7 @@ export abstract class WaveIssuer<Context extends CommonContext> implements Compo
     const { cost, wavefront } = wave;
     wave.tenant.count(cost.serial, counts);
     const access = cost.isAlone ? wavefront.issue(cycle) : wavefront.issueStretch!(cycle, wave);
-    wave.afterStretch = wavefront.ended ? undefined : this.costs.nextOf(wavefront);
+    if (!(wave.ended = wavefront.ended)) wave.afterStretch = this.costs.nextOf(wavefront);
     return access;
   }
 

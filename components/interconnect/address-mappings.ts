@@ -26,8 +26,12 @@ class XorHash implements AddressMapping {
 
   /** Leaves the exclusive or of all digits in the lowest. */
   private fold(value: number): number {
-    for (let shift = this.digitBits; shift < 31; shift *= 2) value ^= value >> shift;
-    return value;
+    const bits = this.digitBits;
+    value ^= value >> bits;
+    if (bits < 16) value ^= value >> (bits << 1);
+    if (bits < 8) value ^= value >> (bits << 2);
+    if (bits < 4) value ^= value >> (bits << 3);
+    return bits < 2 ? value ^ (value >> 16) : value;
   }
 }
 

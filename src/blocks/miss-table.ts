@@ -8,7 +8,8 @@ const FIRST_IN_FETCH = 4;
 const ATOMIC_PASSES = 5;
 const FLAGS = 6;
 const SET = 7;
-const FIELDS = 8;
+const FIELD_BITS = 3;
+const FIELDS = 1 << FIELD_BITS;
 
 /** The bits of an entry in a `MissTable`. The table acts on the first two, and keeps the others for its cache. */
 export enum MissFlag {
@@ -62,8 +63,10 @@ export class MissTable<Owner = unknown, Merged = Owner> {
   find({ low, high }: CacheLine): number {
     const { entries } = this;
     let entry = this.buckets[this.bucketOf(low)] - 1;
-    while (entry !== NOT_FOUND && (entries[entry + LOW] !== low || entries[entry + HIGH] !== high)) {
-      entry = entries[entry + NEXT_IN_BUCKET];
+    while (entry !== NOT_FOUND) {
+      const next = entries[entry + NEXT_IN_BUCKET];
+      if (((entries[entry + LOW] ^ low) | (entries[entry + HIGH] ^ high)) === 0) break;
+      entry = next;
     }
     return entry;
   }
@@ -81,7 +84,7 @@ export class MissTable<Owner = unknown, Merged = Owner> {
     if (entry === NOT_FOUND) entry = FIELDS * (this.fetches.push(undefined) - 1);
     else this.firstFree = entries[entry + NEXT_IN_FETCH];
     this.free--;
-    if (fetch.firstEntry === NOT_FOUND) this.fetches[(fetch.firstEntry = entry) / FIELDS] = fetch;
+    if (fetch.firstEntry === NOT_FOUND) this.fetches[(fetch.firstEntry = entry) >> FIELD_BITS] = fetch;
     else entries[fetch.lastEntry + NEXT_IN_FETCH] = entry;
     fetch.lastEntry = entry;
     entries[entry + LOW] = low;
@@ -102,7 +105,7 @@ export class MissTable<Owner = unknown, Merged = Owner> {
   remove(entry: number): number {
     const { entries } = this;
     if (entries[entry + FLAGS] & MissFlag.listed) this.unlist(entry);
-    if (entries[entry + FIRST_IN_FETCH] === entry) this.fetches[entry / FIELDS] = undefined;
+    if (entries[entry + FIRST_IN_FETCH] === entry) this.fetches[entry >> FIELD_BITS] = undefined;
     const next = entries[entry + NEXT_IN_FETCH];
     entries[entry + FLAGS] = 0;
     entries[entry + NEXT_IN_FETCH] = this.firstFree;
@@ -130,7 +133,7 @@ export class MissTable<Owner = unknown, Merged = Owner> {
 
   /** The fetch that brings an entry's line. */
   fetchOf(entry: number): Fetch<Owner, Merged> {
-    return this.fetches[this.entries[entry + FIRST_IN_FETCH] / FIELDS]!;
+    return this.fetches[this.entries[entry + FIRST_IN_FETCH] >> FIELD_BITS]!;
   }
 
   /** The set that the line had when it was added. */

@@ -19,7 +19,7 @@ function markOf(low: number): number {
 
 /** Which of four bytes is the first whose top bit is set. */
 function firstByteOf(topBits: number): number {
-  return (31 - Math.clz32(topBits & (0 - topBits))) >> 3;
+  return (31 - Math.clz32(topBits & Math.imul(topBits, -1))) >> 3;
 }
 
 /**
@@ -40,13 +40,14 @@ export class Slots {
   }
 
   find(first: number, ways: number, low: number, high: number): number {
-    const { marks } = this;
+    const { marks, words } = this;
     const wanted = Math.imul(markOf(low), EACH_BYTE);
     for (let start = first, end = first + ways; start < end; start += 4) {
       const difference = marks.getInt32(start, true) ^ wanted;
-      for (let fits = (difference - EACH_BYTE) & ~difference & TOP_BITS; fits !== 0; fits &= fits - 1) {
+      for (let fits = (difference - EACH_BYTE) & ~difference & TOP_BITS; fits !== 0;) {
         const slot = start + firstByteOf(fits);
-        if (slot < end && this.low(slot) === low && this.high(slot) === high) return slot;
+        fits &= fits - 1;
+        if (slot < end && words[2 * slot] === low && (words[2 * slot + 1] & HIGH_MASK) === high) return slot;
       }
     }
     return NOT_FOUND;
@@ -55,10 +56,11 @@ export class Slots {
   findEmpty(first: number, ways: number): number {
     const { marks } = this;
     const end = first + ways;
-    let start = first;
-    while (start < end && (marks.getInt32(start, true) & TOP_BITS) === TOP_BITS) start += 4;
-    const slot = start < end ? start + firstByteOf(~marks.getInt32(start, true) & TOP_BITS) : end;
-    return slot < end ? slot : NOT_FOUND;
+    let start = first - 4;
+    let empty = 0;
+    while (empty === 0 && (start += 4) < end) empty = ~marks.getInt32(start, true) & TOP_BITS;
+    const slot = start + firstByteOf(empty);
+    return empty !== 0 && slot < end ? slot : NOT_FOUND;
   }
 
   isEmpty(slot: number): boolean {

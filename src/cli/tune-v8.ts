@@ -17,7 +17,8 @@ export function tuneV8(): void {
   // Ports see more kinds of message than the four for which V8 keeps a property access fast by default.
   setFlagsFromString('--max-valid-polymorphic-map-count=24');
   // Messages in flight survive the collections of a small young generation, so let it grow at once. A short run
-  // would only take more memory for that.
+  // would only take more memory for any growth.
+  setFlagsFromString('--semi-space-growth-factor=1');
   setTimeout(() => setFlagsFromString('--semi-space-growth-factor=16'), SHORT_RUN_MS).unref();
   // V8 takes a burst of survivors as a sign to allocate their like in the old generation, which slows the whole run.
   setFlagsFromString('--no-allocation-site-pretenuring');

@@ -42,6 +42,11 @@ export class Outbox<Out extends Message, In extends Message = Message> {
     return LATER;
   }
 
+  /** Like `Connection.askInBrief`, over the port's only connection. */
+  askInBrief(brief: object, delayCycles: number = 1): number {
+    return this.length === 0 ? (this.only ?? this.port.connection).askInBrief(brief, delayCycles) : LATER;
+  }
+
   /** Like `send`, over the connection on which `request` arrived. */
   reply(request: In, reply: Out, delayCycles: number = 1): void {
     this.send(reply, delayCycles, this.only ?? (request.arrivesOn as Connection<Out>));

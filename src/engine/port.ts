@@ -60,6 +60,10 @@ export interface ConnectionOptions {
   readonly capacity?: number;
 }
 
+function earlyAnswer(type: string, cycle: number, replyCycle: number): RangeError {
+  return new RangeError(`it answered for cycle ${replyCycle} a ${type} that arrives in cycle ${cycle}`);
+}
+
 /**
  * One port's end of a connection. Flow control is by credit: a message takes one of the receiver's slots from when it
  * is sent until it has been handled. Each connection has slots of its own, so no sender can starve another.
@@ -85,6 +89,8 @@ export class Connection<Out extends Message = Message> {
   private tap: ((transfer: Transfer) => void) | undefined;
   /** Those of the other end. */
   private answers: PromptAnswers | undefined;
+  /** The same, if they take briefs and no tap has to be shown the messages. */
+  private briefAnswers: PromptAnswers | undefined;
   /** Its position in `port.connections`. */
   readonly index: number;
   /** How many messages this end holds. */
@@ -107,7 +113,7 @@ export class Connection<Out extends Message = Message> {
     this.leastDelayCycles = port.leastDelayCycles;
     this.isRequester = port.role === 'requester';
     this.noticeTypes = port.protocol.unanswered;
-    this.deliver = this.tap = this.answers = undefined;
+    this.deliver = this.tap = this.answers = this.briefAnswers = undefined;
     this.index = (port.connections as Connection[]).push(this) - 1;
     this.held = 0;
     this.owner = host.label ?? host.path;
@@ -168,9 +174,7 @@ export class Connection<Out extends Message = Message> {
     let replyCycle = LATER;
     try {
       if (answers !== undefined && this.freeSlots > 0 && request.id === 0) replyCycle = answers.answer(request, cycle);
-      if (replyCycle !== LATER && !(replyCycle >= cycle)) {
-        throw new RangeError(`it answered for cycle ${replyCycle} a ${request.type} that arrives in cycle ${cycle}`);
-      }
+      if (replyCycle !== LATER && !(replyCycle >= cycle)) throw earlyAnswer(request.type, cycle, replyCycle);
     } catch (error) {
       throw blame(error, far.owner, this.#engine.nowPs);
     }
@@ -181,6 +185,25 @@ export class Connection<Out extends Message = Message> {
     request.id = this.#engine.nextId();
     if (this.tap !== undefined || far.tap !== undefined) this.showExchange(request, cycle, replyCycle);
     return Math.ceil(replyCycle);
+  }
+
+  /**
+   * Like `ask`, but spares making the request, for which the protocol's `brief` stands. After `LATER` nothing has
+   * happened, so make the request and `ask`.
+   */
+  askInBrief(brief: object, delayCycles: number = 1): number {
+    const { briefAnswers } = this;
+    if (briefAnswers === undefined || this.freeSlots <= 0) return LATER;
+    const cycle = this.clock.cycle + Math.ceil(delayCycles);
+    try {
+      const replyCycle = briefAnswers.answerBrief!(brief, cycle);
+      if (replyCycle === LATER) return LATER;
+      if (!(replyCycle >= cycle)) throw earlyAnswer('request', cycle, replyCycle);
+      this.#engine.nextId();
+      return Math.ceil(replyCycle);
+    } catch (error) {
+      throw blame(error, this.far.owner, this.#engine.nowPs);
+    }
   }
 
   /** Keeps the slot of the message that is being handled, until `release`. */
@@ -223,11 +246,18 @@ export class Connection<Out extends Message = Message> {
     const { messageFeed, sentFeed } = this.port;
     this.deliver = messageFeed?.observed ? messageFeed.emit : undefined;
     this.tap = sentFeed?.observed ? sentFeed.emit : undefined;
+    (this.isRequester ? this : this.far).reviewBriefs();
   }
 
   /** @internal Called at the responder's end. Cycles mean the same at both ends only if nothing lies between them. */
   offer(answers: PromptAnswers): void {
     if (this.isInStep && this.leastDelayCycles + this.far.leastDelayCycles === 0) this.far.answers = answers;
+    this.far.reviewBriefs();
+  }
+
+  private reviewBriefs(): void {
+    const isTapped = this.tap !== undefined || this.far.tap !== undefined;
+    this.briefAnswers = isTapped || this.answers?.answerBrief === undefined ? undefined : this.answers;
   }
 
   private awaken({ type }: Message): void {

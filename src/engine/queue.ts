@@ -33,7 +33,10 @@ export class Queue<Item> {
 
   private grow(): void {
     const { items, head } = this;
-    this.items = items.slice(head).concat(items.slice(0, head), items.map(() => undefined));
+    this.items = items.slice(head).concat(
+      items.slice(0, head),
+      items.map(() => undefined),
+    );
     this.head = 0;
   }
 }

@@ -18,7 +18,7 @@ describe('the event queue', () => {
       const take = () => {
         const { timePs, serial } = waiting.sort((a, b) => a.timePs - b.timePs || a.rank - b.rank).shift();
         expected.push([(nowPs = timePs), serial]);
-        actual.push([queue.firstPs, queue.takePayloadOf(queue.take())]);
+        actual.push([queue.firstPs, queue.take().payload]);
       };
       pushesAndTakes.forEach((step, serial) => {
         if (step === null) return waiting.length > 0 && take();

@@ -20,7 +20,8 @@ function connect({
   const delivered = [];
   client.messages.subscribe(() => delivered.push(clock.cycle));
   server.messages.subscribe((ping) => server.reply(ping, new Pong(ping), 5));
-  server.answerAtOnce({ answer, replyTo: (ping) => new Pong(ping) });
+  const answerBrief = (fields, cycle) => answer({ fields }, cycle);
+  server.answerAtOnce({ answer, answerBrief, replyTo: (ping) => new Pong(ping) });
   return { engine, client, server, delivered };
 }
 
@@ -56,6 +57,18 @@ describe('a port that answers at once', () => {
     expect([false, true].map((easy) => outbox.ask(new Ping({ easy })))).to.deep.equal([LATER, LATER]);
     engine.advance();
     expect(delivered).to.have.length(2);
+  });
+
+  it('answers a brief as it would the request, but only while no tap wants to see that', () => {
+    const { client, server } = connect();
+    const ask = (easy) => new Outbox(client).askInBrief({ easy }, 3);
+    expect([ask(true), ask(false), client.connection.unanswered]).to.deep.equal([8, LATER, 0]);
+    for (const port of [client, server]) {
+      const tap = port.sent.subscribe();
+      expect(ask(true)).to.equal(LATER);
+      tap.unsubscribe();
+      expect(ask(true)).to.equal(8);
+    }
   });
 
   it('is blamed for an answer that comes before its request, or that is no cycle', () => {

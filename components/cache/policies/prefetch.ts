@@ -1,6 +1,6 @@
 import { definePolicy, parameter, PrefetchPolicy, type Prefetcher } from 'gcnsim/component';
 
-const NO_PREFETCHER: Prefetcher = { onRead: (): void => {} };
+export const NO_PREFETCHER: Prefetcher = { onRead: (): void => {} };
 
 export const none = definePolicy(PrefetchPolicy, {
   name: 'none',

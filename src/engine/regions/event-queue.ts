@@ -102,7 +102,7 @@ export class EventQueue {
       return;
     }
     while (bits === 0) bits = occupied[(word = (word + 1) & (slotMask >> 5))];
-    const slot = (word << 5) | (31 - Math.clz32(bits & (0 - bits)));
+    const slot = (word << 5) | (31 - Math.clz32(bits & Math.imul(bits, -1)));
     this.firstPs = this.basePs + ((((slot - from) & slotMask) << SLOT_BITS) | (wheel[slot]!.next!.key >> RANK_BITS));
   }
 

@@ -32,7 +32,7 @@ export class RecordedAccess implements MemoryAccess {
         space: 'global',
         bytesPerLane: 0,
         count: 0,
-        stepBytes: undefined,
+        stepBytes: index === 0 ? 0 : undefined, // V8 then expects either
         addresses,
         lanes: store.bytes(start + PartField.lanes, WAVEFRONT_LANES),
       };

@@ -29,7 +29,7 @@ export const SchedulerPolicy: PolicyKind<WaveScheduler, SimdState> = definePolic
 
 /** The index of the oldest wave in a mask, or -1 if it is empty. */
 export function oldestOf(waves: number): number {
-  return 31 - Math.clz32(waves & (0 - waves));
+  return 31 - Math.clz32(waves & -waves);
 }
 
 /** Why a wave did not issue. `unit` means that it was ready, but its unit was busy or went to another wave. */

@@ -123,6 +123,21 @@ export class MemoryRequest extends Message implements LineList {
   }
 }
 
+/** For `askInBrief`: a read of some bytes in one of the requester's lines, with no coherence bits. */
+export class BriefRead {
+  /** Of the first byte. */
+  address: number = Number.NaN;
+  /** How many bytes are read. */
+  bytes: number = 0;
+  /** As in the request's `origin`. */
+  processId: number = 0;
+  /** The same. */
+  launch: KernelLaunch | undefined = undefined;
+
+  /** `lineBytes` is that of the requester. */
+  constructor(readonly lineBytes: number) {}
+}
+
 const REPLY_TYPES = {
   Read: 'ReadDone',
   Write: 'WriteDone',

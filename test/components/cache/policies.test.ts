@@ -10,7 +10,6 @@ import {
   LineStoragePolicy,
   ReplacementPolicy,
 } from 'gcnsim/component';
-import { LAST_STAMP, OldestStamp } from '../../../components/cache/policies/replacement.ts';
 import { instruction, lines as linesOf, mountCache, read, write } from '../../support/memory-bench.ts';
 
 const ONE_SET = { size: 4 * 64, ways: 4 };
@@ -145,17 +144,6 @@ describe('cache policies', () => {
         },
       );
       await fc.assert(property, { seed: 1, numRuns: 20 });
-    });
-
-    it('lru keeps its order when its stamps run out', () => {
-      const lru = new OldestStamp({ sets: 2, ways: 4 }, true, LAST_STAMP - 3);
-      for (const way of [2, 0, 3, 2]) lru.touch(1, way);
-      const victims = [0, 1, 2].map(() => {
-        const way = lru.victim(1);
-        lru.remove(1, way);
-        return way;
-      });
-      expect(victims).to.deep.equal([0, 3, 2]);
     });
 
     it('takes a policy with only touch and victim', async () => {

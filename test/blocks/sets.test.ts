@@ -3,16 +3,24 @@ import fc from 'fast-check';
 import { CacheLine, NOT_FOUND, systemOrigin, TagArray } from 'gcnsim/component';
 import { RecencyList } from '../../components/cache/policies/recency-list.ts';
 
-const [SETS, WAYS] = [2, 20];
+const SETS = 2;
 const step = fc.record({
   kind: fc.constantFrom('use', 'use', 'use', 'use', 'use', 'use', 'use', 'drop'),
-  // Lines 2^32 apart differ only in the high half of their tags, and so share a bucket.
+  // Lines 2^32 apart differ only in the high half of their tags, and so share a bucket or a mark.
   number: fc.tuple(fc.nat(39), fc.nat(1)).map(([low, high]) => low + high * 2 ** 32),
 });
 
-describe('a set with too many ways to search', () => {
-  for (const countsHits of [true, false]) {
-    it(`holds the lines that a plain ${countsHits ? 'LRU' : 'FIFO'} list holds, each in the lowest free way`, () => {
+describe('a set', () => {
+  // Up to 16 ways are searched four at a time, and more are hashed.
+  for (const [WAYS, countsHits] of [
+    [1, true],
+    [3, true],
+    [6, false],
+    [16, true],
+    [20, true],
+    [20, false],
+  ]) {
+    it(`of ${WAYS} ways holds the lines that a plain ${countsHits ? 'LRU' : 'FIFO'} list holds, each in the lowest free way`, () => {
       const property = fc.property(fc.array(step, { minLength: 300, maxLength: 400 }), (steps) => {
         const replacement = (geometry) => new RecencyList(geometry, countsHits);
         const tags = new TagArray({ sets: SETS, ways: WAYS, lineBytes: 64, replacement });
