@@ -1,10 +1,10 @@
 import type { Observable } from 'rxjs';
-import { blame } from './blame.ts';
 import type { Clock } from './clock.ts';
 import type { Engine } from './engine.ts';
 import { Feed } from './feed.ts';
 import type { Message, Protocol } from './message.ts';
 import { LATER, type PromptAnswers } from './prompt-answers.ts';
+import { PromptResponder } from './prompt-responder.ts';
 import { Crossing } from './regions/crossing.ts';
 import type { Region } from './regions/region.ts';
 import { regionOf, Timer, type Actor } from './timer.ts';
@@ -60,10 +60,6 @@ export interface ConnectionOptions {
   readonly capacity?: number;
 }
 
-function earlyAnswer(type: string, cycle: number, replyCycle: number): RangeError {
-  return new RangeError(`it answered for cycle ${replyCycle} a ${type} that arrives in cycle ${cycle}`);
-}
-
 /**
  * One port's end of a connection. Flow control is by credit: a message takes one of the receiver's slots from when it
  * is sent until it has been handled. Each connection has slots of its own, so no sender can starve another.
@@ -87,10 +83,8 @@ export class Connection<Out extends Message = Message> {
   private readonly noticeTypes: readonly string[] | undefined;
   private deliver: ((message: Message) => void) | undefined;
   private tap: ((transfer: Transfer) => void) | undefined;
-  /** Those of the other end. */
-  private answers: PromptAnswers | undefined;
-  /** The same, if they take briefs and no tap has to be shown the messages. */
-  private briefAnswers: PromptAnswers | undefined;
+  /** Set where the other end answers at once. */
+  #prompt: PromptResponder | undefined;
   /** Its position in `port.connections`. */
   readonly index: number;
   /** How many messages this end holds. */
@@ -113,7 +107,7 @@ export class Connection<Out extends Message = Message> {
     this.leastDelayCycles = port.leastDelayCycles;
     this.isRequester = port.role === 'requester';
     this.noticeTypes = port.protocol.unanswered;
-    this.deliver = this.tap = this.answers = this.briefAnswers = undefined;
+    this.deliver = this.tap = this.#prompt = undefined;
     this.index = (port.connections as Connection[]).push(this) - 1;
     this.held = 0;
     this.owner = host.label ?? host.path;
@@ -169,22 +163,17 @@ export class Connection<Out extends Message = Message> {
    * the cycle in which the reply is back, and no reply is delivered. Otherwise it returns `LATER`.
    */
   ask(request: Out, delayCycles: number = 1): number {
-    const { answers, far } = this;
-    const cycle = this.clock.cycle + Math.ceil(delayCycles);
-    let replyCycle = LATER;
-    try {
-      if (answers !== undefined && this.freeSlots > 0 && request.id === 0) replyCycle = answers.answer(request, cycle);
-      if (replyCycle !== LATER && !(replyCycle >= cycle)) throw earlyAnswer(request.type, cycle, replyCycle);
-    } catch (error) {
-      throw blame(error, far.owner, this.#engine.nowPs);
-    }
+    const { far } = this;
+    // Whether a passive responder has been created yet differs between threads, so that must not change the answer.
+    if (far.deliver === undefined && this.isDirect) hostOf(far.port).awaken?.();
+    const mayAsk = this.#prompt !== undefined && this.freeSlots > 0 && request.id === 0;
+    const replyCycle = mayAsk ? this.#prompt!.ask(request, delayCycles) : LATER;
     if (replyCycle === LATER) {
       this.send(request, delayCycles);
       return LATER;
     }
-    request.id = this.#engine.nextId();
-    if (this.tap !== undefined || far.tap !== undefined) this.showExchange(request, cycle, replyCycle);
-    return Math.ceil(replyCycle);
+    if (this.tap !== undefined || far.tap !== undefined) this.showExchange(request, delayCycles, replyCycle);
+    return replyCycle;
   }
 
   /**
@@ -192,18 +181,9 @@ export class Connection<Out extends Message = Message> {
    * happened, so make the request and `ask`.
    */
   askInBrief(brief: object, delayCycles: number = 1): number {
-    const { briefAnswers } = this;
-    if (briefAnswers === undefined || this.freeSlots <= 0) return LATER;
-    const cycle = this.clock.cycle + Math.ceil(delayCycles);
-    try {
-      const replyCycle = briefAnswers.answerBrief!(brief, cycle);
-      if (replyCycle === LATER) return LATER;
-      if (!(replyCycle >= cycle)) throw earlyAnswer('request', cycle, replyCycle);
-      this.#engine.nextId();
-      return Math.ceil(replyCycle);
-    } catch (error) {
-      throw blame(error, this.far.owner, this.#engine.nowPs);
-    }
+    return this.#prompt?.takesBriefs === true && this.freeSlots > 0
+      ? this.#prompt.askInBrief(brief, delayCycles)
+      : LATER;
   }
 
   /** Keeps the slot of the message that is being handled, until `release`. */
@@ -246,18 +226,22 @@ export class Connection<Out extends Message = Message> {
     const { messageFeed, sentFeed } = this.port;
     this.deliver = messageFeed?.observed ? messageFeed.emit : undefined;
     this.tap = sentFeed?.observed ? sentFeed.emit : undefined;
-    (this.isRequester ? this : this.far).reviewBriefs();
+    (this.isRequester ? this : this.far).noteTaps();
   }
 
-  /** @internal Called at the responder's end. Cycles mean the same at both ends only if nothing lies between them. */
+  /** @internal Called at the responder's end. */
   offer(answers: PromptAnswers): void {
-    if (this.isInStep && this.leastDelayCycles + this.far.leastDelayCycles === 0) this.far.answers = answers;
-    this.far.reviewBriefs();
+    if (this.isDirect) this.far.#prompt = new PromptResponder(answers, this.#engine, this.clock, this.owner);
+    this.far.noteTaps();
   }
 
-  private reviewBriefs(): void {
-    const isTapped = this.tap !== undefined || this.far.tap !== undefined;
-    this.briefAnswers = isTapped || this.answers?.answerBrief === undefined ? undefined : this.answers;
+  /** Only then do cycles mean the same at both ends. */
+  private get isDirect(): boolean {
+    return this.isInStep && this.leastDelayCycles + this.far.leastDelayCycles === 0;
+  }
+
+  private noteTaps(): void {
+    this.#prompt?.noteTaps(this.tap !== undefined || this.far.tap !== undefined);
   }
 
   private awaken({ type }: Message): void {
@@ -282,14 +266,14 @@ export class Connection<Out extends Message = Message> {
   }
 
   /** Taps see a request that was answered at once, and its reply, just as if both had travelled. */
-  private showExchange(request: Message, cycle: number, replyCycle: number): void {
+  private showExchange(request: Message, delayCycles: number, replyCycle: number): void {
     const engine = this.#engine;
     const { clock, far, port } = this;
-    const arrivalPs = clock.timeOf(cycle);
+    const arrivalPs = clock.timeOf(clock.cycle + Math.ceil(delayCycles));
     this.show(request, arrivalPs);
     if (far.tap === undefined) return;
-    const message = this.answers!.replyTo(request);
-    const backPs = clock.timeOf(Math.ceil(replyCycle));
+    const message = this.#prompt!.answers.replyTo(request);
+    const backPs = clock.timeOf(replyCycle);
     const fire = (): void => {
       message.id = engine.nextId();
       far.tap?.({ message, role: 'reply', from: far.port, to: port, sentPs: arrivalPs, arrivalPs: backPs });

@@ -9,19 +9,23 @@ import { Ping, PingProtocol, Pong } from '../support/toy-components.ts';
 function connect({
   latencyPs = 0,
   capacity = 4,
+  isPassive = false,
   answer = (ping, cycle) => (ping.fields.easy ? cycle + 5 : LATER),
 } = {}) {
   const engine = new Engine();
   const clock = engine.clock(1e9);
   const host = (name) => ({ engine, clock, path: name, owner: { name, index: 0, path: name, clock } });
   const client = new Port(host('client'), 'out', PingProtocol, 'requester', 100);
-  const server = new Port(host('server'), 'in', PingProtocol, 'responder', capacity);
+  const server = new Port({ ...host('server'), awaken: create }, 'in', PingProtocol, 'responder', capacity);
   Connection.join(client, server, { latencyPs });
   const delivered = [];
   client.messages.subscribe(() => delivered.push(clock.cycle));
-  server.messages.subscribe((ping) => server.reply(ping, new Pong(ping), 5));
-  const answerBrief = (fields, cycle) => answer({ fields }, cycle);
-  server.answerAtOnce({ answer, answerBrief, replyTo: (ping) => new Pong(ping) });
+  function create() {
+    server.messages.subscribe((ping) => server.reply(ping, new Pong(ping), 5));
+    const answerBrief = (fields, cycle) => answer({ fields }, cycle);
+    server.answerAtOnce({ answer, answerBrief, replyTo: (ping) => new Pong(ping) });
+  }
+  if (!isPassive) create();
   return { engine, client, server, delivered };
 }
 
@@ -32,6 +36,10 @@ describe('a port that answers at once', () => {
     expect(client.connection.ask(new Ping({ easy: false }), 3)).to.equal(LATER);
     engine.advance();
     expect([delivered, client.connection.unanswered]).to.deep.equal([[8], 0]);
+  });
+
+  it('answers its first request too, though it was not created before that', () => {
+    expect(connect({ isPassive: true }).client.connection.ask(new Ping({ easy: true }), 3)).to.equal(8);
   });
 
   it('shows taps the same messages, at the same times, as if they had travelled', () => {
