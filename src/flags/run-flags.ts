@@ -7,7 +7,7 @@ import { showsProfile } from '../observe/report/write-report.ts';
 import type { InstructionTraceOptions } from '../runtime/api.ts';
 import { addLongRunOptions, readLongRunOptions, shortensRun, type LongRunFlags } from './long-run-flags.ts';
 import { TraceFilterOptions } from './trace-flags.ts';
-import { parseCount, repeatable, setOption } from './values.ts';
+import { parseCount, parseThreadCount, repeatable, setOption } from './values.ts';
 
 type WaveChoice = Omit<InstructionTraceOptions, 'file'>;
 
@@ -49,7 +49,7 @@ export function addRunOptions(command: Command): Command {
     .option('--stats-file <file>', `a .csv or .jsonl file for them (default: ${DEFAULT_STATS_FILE})`)
     .option('--slowdown', 'also run each application alone, and report slowdowns, throughput and fairness')
     .option('--max-instructions <count>', 'stop after this many wavefront instructions', parseCount)
-    .option('--threads <count>', 'spread the simulation over this many host threads (default: 1)', parseCount)
+    .option('--threads <count>', 'spread the simulation over this many host threads (default: 1)', parseThreadCount)
     .option('--check', 'report races, missing waits, uninitialised reads and accesses past the end')
     .option('--instruction-trace <file>', "write one wave's instructions and registers to a text file")
     .option('--wave <launch:group:wave>', 'the wave for --instruction-trace (default: 0:0:0)', parseWave)

@@ -1,10 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import type { SourceValue } from '../../assembly/config/source.ts';
 import { suggest } from '../../base/suggest.ts';
-import { MOST_THREADS } from '../../base/worker-thread.ts';
 import { addRunOptions, readRunOptions, type RunFlags } from '../../flags/run-flags.ts';
 import type { RunOptions } from '../../jobs/run-options.ts';
-import { checkWholeNumber } from '../../runtime/checks.ts';
 import { KernelSelection } from '../../runtime/long-runs/kernel-selection.ts';
 import { checkLongRunOptions } from '../../runtime/long-runs/options.ts';
 import { readFlags } from '../../workload/fields.ts';
@@ -43,8 +41,7 @@ export function readRunFlags(source: SourceValue): string[] {
   }
   try {
     atSource(source, () => {
-      const { longRun, mode, threads = 1 } = parseRunFlags(flags);
-      checkWholeNumber('The number of threads', threads, 1, MOST_THREADS);
+      const { longRun, mode } = parseRunFlags(flags);
       checkLongRunOptions(longRun, mode);
       return new KernelSelection(longRun);
     });
