@@ -48,6 +48,14 @@ kernel void stirs_then_gathers(global const uint *in, global uint *out, uint ste
   out[i] = sum;
 }
 
+// The first half of the grid reads the same few lines, and the second half reads new ones with the same instructions.
+kernel void rereads_then_streams(global const uint *in, global uint *out) {
+  uint i = get_global_id(0), size = get_global_size(0), mask = i < size / 2 ? 255 : ~0u, sum = 0;
+#pragma unroll 1
+  for (uint read = 0; read < 8; read++) sum += in[(i + read * size) & mask];
+  out[i] = sum;
+}
+
 // Each group adds to the sum of the group before it, for which it waits.
 kernel void chain(volatile global uint *sums, global uint *out, uint steps) {
   uint group = get_group_id(0);

@@ -105,9 +105,11 @@ export class StatisticsBook {
     return reading;
   }
 
-  /** The live statistics of each instance that has been created. */
-  *rows(): Iterable<readonly [Location, Row]> {
-    for (const table of this.tables.values()) yield* inOrder(table);
+  /** The live statistics of each instance that has been created, and their columns. */
+  *rows(): Iterable<readonly [Location, Row, readonly ReadColumn[]]> {
+    for (const table of this.tables.values()) {
+      for (const [location, row] of inOrder(table)) yield [location, row, table.columns];
+    }
   }
 
   /** Returns a function that puts every statistic back to what it is now. */

@@ -1,6 +1,7 @@
 import type { MemoryAccess } from '../../protocol/kernel/memory-access.ts';
 import type { InstructionMix } from './instruction-mix.ts';
-import { LINE_BYTES, MixCounter, type RecentPolls } from './mix-counter.ts';
+import { Footprint, LINE_BYTES } from './footprint.ts';
+import { MixCounter, type RecentPolls } from './mix-counter.ts';
 import type { GroupSupply } from './group-supply.ts';
 
 /** One work-group in this many is probed, up to a limit. */
@@ -35,7 +36,7 @@ export function areAlike(a: Fingerprint, b: Fingerprint): boolean {
 export function takeFingerprint(supply: GroupSupply, cycle: number): Fingerprint {
   const { workGroupCount } = supply.launch;
   const count = Math.min(Math.ceil(workGroupCount / GROUPS_PER_PROBE), MOST_PROBED_GROUPS);
-  const counter = new MixCounter();
+  const counter = new MixCounter(new Footprint());
   const lines = new Set<number>();
   const noteLines = ({ partCount, parts }: MemoryAccess): void => {
     for (const { space, addresses, count: lanes } of parts.slice(0, partCount)) {

@@ -9,11 +9,12 @@ import type { Skip } from './skip.ts';
 /** Runs whole work-groups that the dispatcher has yet to get to, and leaves the resident ones and their caches alone. */
 export class GridSkip implements Skip {
   readonly isSeamless: boolean = true;
-  private readonly scouted: MixCounter = new MixCounter();
+  private readonly scouted: MixCounter;
   private readonly grid: GridRunner;
   private hasMetLongGroup: boolean = false;
 
   constructor(private readonly launch: SampledLaunch) {
+    this.scouted = new MixCounter(launch.footprint);
     this.grid = new GridRunner(launch.supply);
   }
 
@@ -26,7 +27,7 @@ export class GridSkip implements Skip {
   }
 
   instructionsLeft(): number {
-    return this.launch.supply.instructionsLeft([]);
+    return this.launch.supply.instructionsLeft(this.residents());
   }
 
   scout(count: number, _lead: number, cycle: number): InstructionMix {

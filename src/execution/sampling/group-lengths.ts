@@ -6,7 +6,8 @@ const ALIKE = 1.02;
 export class GroupLengths {
   /** Infinity until one has ended. */
   recent: number = Infinity;
-  private count: number = 0;
+  /** How many have ended. */
+  count: number = 0;
   private sum: number = 0;
   /** Since the last `update`. */
   private newCount: number = 0;

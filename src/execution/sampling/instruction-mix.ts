@@ -3,6 +3,9 @@ import type { ProgramInstruction } from '../../protocol/kernel/program-instructi
 /** The share of an instruction may grow by this factor before it is a surprise, since a few waves are a poor sample. */
 const TOLERATED_GROWTH = 3;
 
+/** For each instruction. Well below this, the lines have little part in the time. */
+const FEW_LINES = 0.25;
+
 interface Use {
   executions: number;
   /** Of global memory. */
@@ -37,6 +40,38 @@ export class InstructionMix {
     for (const [instruction, { executions, lines }] of other.uses) this.add(instruction, executions, lines);
     this.polls += other.polls;
     return this;
+  }
+
+  /** Gives each instruction the lines that it has in the first of `samples` that knows it. */
+  withLinesOf(...samples: InstructionMix[]): InstructionMix {
+    const mix = new InstructionMix();
+    for (const [instruction, { executions }] of this.uses) {
+      const known = samples.find(({ uses }) => uses.has(instruction))?.uses.get(instruction);
+      mix.add(instruction, executions, known ? (executions * known.lines) / known.executions : 0);
+    }
+    return mix;
+  }
+
+  /** How many instructions of each kind it has, and how many lines each kind of access touches. */
+  totals(): Map<string, number> {
+    const totals = new Map<string, number>();
+    const add = (key: string, amount: number): unknown => totals.set(key, (totals.get(key) ?? 0) + amount);
+    for (const [{ unit, rate, matrix, memory }, { executions, lines }] of this.uses) {
+      add(matrix ? 'matrix' : `${unit} ${memory ?? rate}`, executions);
+      if (lines > 0) add(`lines ${unit} ${memory}`, lines);
+    }
+    return totals;
+  }
+
+  /** How poor a sample of `whole` this is: the share of its instructions that are of a wrong kind, and of its lines. */
+  biasFrom(whole: InstructionMix): number {
+    const [own, wanted] = [this.totals(), whole.totals()];
+    let bias = 0;
+    for (const key of new Set([...own.keys(), ...wanted.keys()])) {
+      const excess = (own.get(key) ?? 0) / this.instructions - (wanted.get(key) ?? 0) / whole.instructions;
+      bias += Math.abs(excess) / (key.startsWith('lines') ? whole.lines / whole.instructions + FEW_LINES : 2);
+    }
+    return bias;
   }
 
   /** The share of this work that `known` does not explain, either by the same code or by code of the same kinds. */

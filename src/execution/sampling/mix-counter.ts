@@ -1,22 +1,8 @@
 import type { Stretch } from '../../protocol/kernel/launch.ts';
 import type { AccessPart, MemoryAccess } from '../../protocol/kernel/memory-access.ts';
 import type { ProgramInstruction } from '../../protocol/kernel/program-instruction.ts';
+import type { Footprint } from './footprint.ts';
 import { InstructionMix } from './instruction-mix.ts';
-
-/** Mixes only tell code apart, so this need not be the line of the config's caches. */
-export const LINE_BYTES = 64;
-
-/** Counts each change of line from one lane to the next, which is quicker than finding the distinct ones. */
-function linesOf({ addresses, count, stepBytes, bytesPerLane }: AccessPart): number {
-  if (stepBytes === bytesPerLane) return Math.ceil((count * bytesPerLane) / LINE_BYTES);
-  let [lines, last] = [0, -1];
-  for (let index = 0; index < count; index++) {
-    const line = Math.floor(addresses[index] * (1 / LINE_BYTES));
-    if (line !== last) lines++;
-    last = line;
-  }
-  return lines;
-}
 
 /** The addresses that one wave has read past the L1 since it last did anything else in global memory. */
 export type RecentPolls = number[];
@@ -34,6 +20,12 @@ export class MixCounter {
   private readonly byStretch: Map<number, Tally> = new Map();
   private readonly byInstruction: Map<number, Tally> = new Map();
   private polls: number = 0;
+
+  /** `isTimed` says that the timing model sees what this counts. */
+  constructor(
+    private readonly footprint: Footprint,
+    private readonly isTimed: boolean = false,
+  ) {}
 
   countStretch({ index, instructions }: Stretch, access: MemoryAccess | undefined, recent: RecentPolls): void {
     this.add(this.byStretch.get(index) ?? open(this.byStretch, index, instructions), access, recent);
@@ -68,7 +60,7 @@ export class MixCounter {
       const part = access.parts[index];
       if (part.space !== 'global') continue;
       const { glc, scc, memory, unit } = tally.instructions[0];
-      tally.lines += linesOf(part);
+      tally.lines += this.footprint.note(tally.instructions[0], part, this.isTimed);
       if ((glc || scc) && memory !== 'store') this.notePoll(part, recent);
       else if (recent.length > 0 && unit === 'vector-memory') recent.length = 0;
     }

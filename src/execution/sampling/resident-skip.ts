@@ -32,13 +32,14 @@ export class ResidentSkip implements Skip {
   readonly isSeamless: boolean = false;
   readonly isStuck: boolean = false;
   private readonly units: Unit[] = [];
-  private readonly scouted: MixCounter = new MixCounter();
+  private readonly scouted: MixCounter;
   private scoutPlace: number = 0;
 
   constructor(
     private readonly launch: SampledLaunch,
     shares: IssueShares,
   ) {
+    this.scouted = new MixCounter(launch.footprint);
     for (const [computeUnit, { groups }] of [...launch.units].sort(([a], [b]) => a - b)) {
       if (groups.length === 0) continue;
       this.units.push({

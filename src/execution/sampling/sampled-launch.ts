@@ -4,6 +4,7 @@ import { TURN_INSTRUCTIONS } from '../functional/group-loop.ts';
 import { LaunchCopy } from '../views/launch-copy.ts';
 import type { Executor } from '../waves/executor.ts';
 import type { RunningLaunch } from '../waves/running-launch.ts';
+import { Footprint } from './footprint.ts';
 import type { GroupProgress } from './group-progress.ts';
 import { GroupSupply } from './group-supply.ts';
 import { MixCounter } from './mix-counter.ts';
@@ -29,7 +30,8 @@ export interface UnitResidents {
  */
 export class SampledLaunch extends LaunchCopy implements StandInLaunch {
   readonly supply: GroupSupply;
-  readonly mix: MixCounter = new MixCounter();
+  readonly footprint: Footprint = new Footprint();
+  readonly mix: MixCounter = new MixCounter(this.footprint, true);
   readonly units: Map<number, UnitResidents> = new Map();
   skippedCycles: number = 0;
   hasBeenRun: boolean = false;

@@ -9,7 +9,7 @@ export interface Skip {
   readonly isStuck: boolean;
   /** The work-groups that the GPU would hold by now. */
   residents(): Iterable<GroupProgress>;
-  /** As far as the work-groups that have ended tell, and of those that this can run. */
+  /** As far as the work-groups that have ended tell. */
   instructionsLeft(): number;
   /**
    * Runs a few work-groups ahead of the others, and returns what they execute. That shows a change of behaviour while

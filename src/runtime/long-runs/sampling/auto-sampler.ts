@@ -1,6 +1,8 @@
 import type { System } from '../../../assembly/system/system.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import type { Actor, Pipeline } from '../../../engine/timer.ts';
+import type { Machine } from '../../../execution/machine.ts';
+import { BlockCounter } from '../../../execution/sampling/block-counter.ts';
 import { takeFingerprint, type Fingerprint } from '../../../execution/sampling/fingerprint.ts';
 import { SampledLaunch } from '../../../execution/sampling/sampled-launch.ts';
 import { WholeRun } from '../../../execution/sampling/whole-run.ts';
@@ -12,11 +14,10 @@ import type { BufferRegistry } from '../../memory/buffer-registry.ts';
 import type { GpuModel } from '../../platform/gpu-model.ts';
 import type { Gpu } from '../../platform/gpu.ts';
 import type { PlatformProcess } from '../../platform/platform-process.ts';
-import { correctionsFor } from './corrections.ts';
-import type { Estimate } from './estimate.ts';
+import { bookEstimate } from './booking.ts';
 import { GpuCompany } from './gpu-company.ts';
 import { LaunchSampling } from './launch-sampling.ts';
-import { addChange, Ledger, NO_COUNTS, plus, type Counts } from './ledger.ts';
+import { changeBetween, Ledger, NO_COUNTS, plus, type Counts } from './ledger.ts';
 import { scaled, SeriesTable, sparse, type LaunchSample, type Series } from './repeats.ts';
 import { describeWaiting } from './skip-driver.ts';
 
@@ -26,6 +27,7 @@ const BATCH_INSTRUCTIONS = 2 ** 17;
 /** The part of the platform that sampling needs. */
 export interface SamplingPlatform {
   readonly engine: Engine;
+  readonly machine: Machine;
   readonly model: GpuModel;
   readonly gpus: readonly Gpu[];
   readonly log: RunLog;
@@ -46,6 +48,7 @@ interface Job {
 export class AutoSampler {
   readonly company: GpuCompany;
   private readonly ledger: Ledger;
+  private readonly blocks: BlockCounter;
   private readonly series: SeriesTable = new SeriesTable();
   private readonly actor: Actor;
   /** The skips under way, each of which returns whether it has more to do. */
@@ -60,6 +63,7 @@ export class AutoSampler {
     const { engine, model, processes } = platform;
     this.company = new GpuCompany(processes);
     this.ledger = new Ledger(() => platform.system!.liveStatistics());
+    this.blocks = new BlockCounter(platform.machine.executor);
     this.actor = { engine, clock: engine.clock(model.clockHz), path: 'the sampler' };
   }
 
@@ -110,6 +114,7 @@ export class AutoSampler {
     const sampling = new LaunchSampling(launch, {
       actor: this.actor,
       ledger,
+      blocks: this.blocks,
       obstacle: () => this.obstacleFor(stream),
       pause: (skip) => {
         this.ahead.set(stream.gpu, job);
@@ -127,10 +132,10 @@ export class AutoSampler {
     let busyGpus: ReadonlySet<number>;
     let skippedPs = 0;
     const start = (): void => {
-      started = moment();
+      started = { timePs: engine.nowPs, counts: ledger.read() };
       busyGpus = company.busyGpus;
       packet.start();
-      sampling.start();
+      sampling.start(started.counts);
     };
     const end = (): void => {
       const estimate = sampling.finish();
@@ -139,7 +144,8 @@ export class AutoSampler {
       if (estimate) log.noteSampling(launch.real, { estimated: true, timedInstructions: issued });
       skippedPs = Math.max(Math.round(estimate?.timePs ?? 0), 0);
       const finish = (): void => {
-        if (estimate) this.addEstimate(job, estimate, busyGpus);
+        const site = { gpu: stream.gpu, busyGpus, startCounts: started.counts, cyclePs: this.actor.clock.periodPs };
+        if (estimate) bookEstimate(launch, estimate, { system: this.platform.system!, ledger, ...site });
         ended = moment();
         packet.end();
       };
@@ -148,7 +154,7 @@ export class AutoSampler {
     };
     const retire = (): void => {
       const countsBetween = (from: Counts, to: Counts): Counts =>
-        ledger.attribute(addChange(NO_COUNTS, 1, from, to), stream.gpu, busyGpus);
+        ledger.attribute(changeBetween(from, to), stream.gpu, busyGpus);
       series.noteTimed(launch.instructions);
       if (sampling.hasWaited) series.giveUp();
       else if (fingerprint && disturbances === company.disturbances && launch.instructions > 0) {
@@ -166,19 +172,6 @@ export class AutoSampler {
     };
     const retireInTime = (): void => (skippedPs > 0 ? delays.after(skippedPs, retire) : retire());
     gpus[stream.gpu].deliverPacket(Object.assign({}, packet, { launch, start, end, retire: retireInTime }), 'timing');
-  }
-
-  private addEstimate({ launch, stream }: Job, estimate: Estimate, busyGpus: ReadonlySet<number>): void {
-    const { ledger } = this;
-    const { system, model } = this.platform;
-    ledger.add(ledger.attribute(estimate.counts, stream.gpu, busyGpus));
-    estimate.tally.forEach((amount, slot) => (launch.tally[slot] = plus(launch.tally[slot], amount)));
-    if (launch.real.aborted) return;
-    const { periodPs } = this.actor.clock;
-    for (const [slot, amount] of correctionsFor(launch, model.config, system!.kernelCounterKeys, estimate, periodPs)) {
-      ledger.addToKernelCounter(stream.gpu, slot, amount);
-      launch.tally[slot] += amount;
-    }
   }
 
   /** Runs the kernel functionally, with the sample's overheads, and its time and counts for each instruction. */

@@ -2,38 +2,45 @@
 import type { ResolvedConfig } from '../../../assembly/config/load-config.ts';
 import { roleHoldersOf } from '../../../assembly/config/roles.ts';
 import type { SampledLaunch } from '../../../execution/sampling/sampled-launch.ts';
-import type { Estimate } from './estimate.ts';
 
-/** A wave that is ready and is passed over counts its wait only when it issues at last, which may be after a skip. */
-const READY_STALLS = ['vectorStallCycles', 'matrixStallCycles', 'vectorMemoryStallCycles', 'issueStallCycles'];
+/** A wave that is passed over counts its wait only when it issues at last, which may be after a skip. */
+const STARVED_OF = ['fetch', 'vector', 'matrix', 'vectorMemory', 'issue'];
 /** Below this share, the scaled count is as good as the correction. */
 const LEAST_CORRECTION = 0.03;
 
-/** What to add to a launch's counters once they have been scaled, by their slot in its tally. */
-export function correctionsFor(
-  { tally, workGroupCount, supply }: SampledLaunch,
+/** An amount to add to a counter of a launch's GPU, such as `l2.misses`. */
+export type Correction = readonly [key: string, amount: number];
+
+/** What a counter of its GPU has gained in a launch. It is 0 for a key that no component has. */
+export interface LaunchCounts {
+  readonly timed: (key: string) => number;
+  /** With the estimate. */
+  readonly scaled: (key: string) => number;
+}
+
+export function dispatchCorrectionsFor(
+  { workGroupCount, supply }: SampledLaunch,
   config: ResolvedConfig,
-  keys: readonly string[],
-  estimate: Estimate,
-  cyclePs: number,
-): [slot: number, amount: number][] {
+  tallied: (key: string) => number,
+): Correction[] {
   const dispatcher = [...config.components.values()].find(({ definition }) => definition.name === 'dispatcher');
-  const corrections = Object.entries({ workGroups: workGroupCount, waves: supply.waves }).map(
-    ([name, exact]): [number, number] => {
-      const slot = keys.indexOf(`${dispatcher?.name}.${name}`);
-      return [slot, exact - tally[slot]];
-    },
-  );
-  const slotOf = (name: string): number => keys.indexOf(`${roleHoldersOf(config)['compute-unit'][0]}.${name}`);
-  const [all, stalls] = [slotOf('waveCycles'), READY_STALLS.map(slotOf)];
-  const stalled = stalls.reduce((sum, slot) => sum + tally[slot], 0);
-  const missed = Math.max(estimate.wavePs / cyclePs - estimate.tally[all], -stalled);
-  // With a compute unit that lacks these counters, the sums are no numbers.
-  if (stalled > 0 && Math.abs(missed) > LEAST_CORRECTION * tally[all]) {
-    for (const slot of stalls) {
-      const amount = Math.round((missed * tally[slot]) / stalled);
-      corrections.push([slot, amount], [all, amount]);
-    }
-  }
-  return corrections.filter(([slot]) => slot >= 0);
+  return Object.entries({ workGroups: workGroupCount, waves: supply.waves }).map(([name, exact]) => {
+    const key = `${dispatcher?.name}.${name}`;
+    return [key, exact - tallied(key)];
+  });
+}
+
+/** `skippedWaveCycles` is the skipped time, summed over the resident waves. */
+export function stallCorrectionsFor(
+  config: ResolvedConfig,
+  skippedWaveCycles: number,
+  { timed, scaled }: LaunchCounts,
+): Correction[] {
+  const [unit] = roleHoldersOf(config)['compute-unit'];
+  const all = `${unit}.waveCycles`;
+  // Waves that starve wait so long that theirs is the largest.
+  const [stall] = STARVED_OF.map((name) => `${unit}.${name}StallCycles`).sort((a, b) => scaled(b) - scaled(a));
+  const missed = Math.max(timed(all) + skippedWaveCycles - scaled(all), -scaled(stall));
+  const isWorthIt = scaled(stall) > 0 && Math.abs(missed) > LEAST_CORRECTION * scaled(all);
+  return isWorthIt ? [stall, all].map((key) => [key, missed]) : [];
 }

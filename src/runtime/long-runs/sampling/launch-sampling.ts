@@ -1,13 +1,16 @@
 import type { Clock } from '../../../engine/clock.ts';
 import { Timer, type Actor } from '../../../engine/timer.ts';
+import type { BlockCounter } from '../../../execution/sampling/block-counter.ts';
 import { GridSkip } from '../../../execution/sampling/grid-skip.ts';
 import { wavesOf } from '../../../execution/sampling/group-progress.ts';
 import type { InstructionMix } from '../../../execution/sampling/instruction-mix.ts';
 import { ResidentSkip } from '../../../execution/sampling/resident-skip.ts';
 import type { SampledLaunch } from '../../../execution/sampling/sampled-launch.ts';
-import { Estimate, type SkipRecord } from './estimate.ts';
-import type { Ledger } from './ledger.ts';
+import { Estimator, NO_ESTIMATE, type Estimate } from './estimate.ts';
+import type { Interval } from './interval.ts';
+import { changeBetween, NO_COUNTS, type Counts, type Ledger } from './ledger.ts';
 import { describeWaiting, SkipDriver } from './skip-driver.ts';
+import { SkipLengths } from './skip-lengths.ts';
 import {
   disagreementOf,
   intervalFor,
@@ -15,7 +18,7 @@ import {
   steadyWindowOf,
   timingFor,
   WARM_INTERVALS,
-  type Mark,
+  windowOf,
   type Window,
 } from './steady-window.ts';
 
@@ -23,30 +26,31 @@ import {
 const LEAST_TIMED_INSTRUCTIONS = 200_000;
 /** Between two looks at whether an interval is over. */
 const CHECK_CYCLES = { first: 256, least: 16, most: 2 ** 20 };
-/** A skip is this many times the least timing that measures a window. */
-const SKIP_RATIO = { first: 6, least: 3, most: 256 };
-/** By how far the windows on either side of the last skip disagree. */
-const SKIP_GROWTH = [
-  { upTo: 0.015, factor: 4 },
-  { upTo: 0.06, factor: 2 },
-  { upTo: Infinity, factor: 0.75 },
-];
-/** Whatever the windows say, a skip may be this share of the launch so far. */
-const LEAST_SKIP_SHARE = 1 / 8;
 /** A skip needs this many times the timing of a window to be left, or it gains nothing. */
 const LEAST_REST = 2.5;
 /** Waves up to this long are not worth moving on, at the price of cold caches. */
 const SHORT_WAVE_INSTRUCTIONS = 512;
-/** With short waves, an interval may grow to this share of the launch. */
-const MOST_INTERVAL_SHARE = 1 / 128;
+/** A generation is the work-groups that the GPU holds at once. With short waves, these are its intervals. */
+const INTERVALS_PER_GENERATION = 8;
+/** A skip of short waves waits until this many have ended, since those of the first run in step. */
+const LEAST_GENERATIONS = 1.25;
 /** Out of the grid's order, a skip ends with the resident work-groups, so their waves must be this long. */
 const LEAST_WAVE_INSTRUCTIONS_OUT_OF_ORDER = 2048;
 const TOLERATED_SURPRISE = 0.25;
+/** More are likely to come from a table of which only a part has been seen. */
+const MOST_REUSE_CHANGES = 4;
 const MOST_WINDOW_INTERVALS = 32;
+
+interface Mark {
+  readonly timePs: number;
+  readonly counts: Counts;
+  readonly tally: Counts;
+}
 
 export interface SamplingHost {
   readonly actor: Actor;
   readonly ledger: Ledger;
+  readonly blocks: BlockCounter;
   /** Why the launch cannot skip now, if something outside it stands in the way. */
   obstacle(): string | undefined;
   /** Has `goOn` called, with the engine standing still, until it returns false. */
@@ -61,7 +65,8 @@ export class LaunchSampling {
   hasWaited: boolean = false;
   /** How many instructions the timing model has seen. */
   issued: number = 0;
-  private readonly estimate: Estimate = new Estimate();
+  private readonly estimator: Estimator = new Estimator();
+  private readonly lengths: SkipLengths = new SkipLengths();
   private readonly clock: Clock;
   private readonly timer: Timer;
   private checkCycles: number = CHECK_CYCLES.first;
@@ -69,16 +74,18 @@ export class LaunchSampling {
   private instructionsAtMark: number = 0;
   private supplyAtMark: number = 0;
   private interval: number = intervalFor(0);
+  /** At the end of the latest interval. */
+  private latest: Mark = { timePs: 0, counts: NO_COUNTS, tally: NO_COUNTS };
   /** Since the latest skip or window. */
-  private marks: Mark[] = [];
+  private intervals: Interval[] = [];
   private needsWarmUp: boolean = true;
-  /** The one before the latest skip. */
   private latestWindow: Window | undefined;
+  private hasSkipped: boolean = false;
   /** The latest skip, until the window after it is known. */
-  private uncharged: SkipRecord | undefined;
-  private skipRatio: number = SKIP_RATIO.first;
+  private uncharged: SkipDriver | undefined;
   /** How many skips in a row a surprise has ended at once. The windows may have seen only a part of a long loop. */
   private surprises: number = 0;
+  private reuseChanges: number = 0;
   private hasPeeked: boolean = false;
   private mayLeaveResidents: boolean = true;
 
@@ -90,23 +97,27 @@ export class LaunchSampling {
     this.timer = new Timer(host.actor, () => this.check(), { background: true });
   }
 
-  start(): void {
+  /** `counts` are those of this moment. */
+  start(counts: Counts): void {
+    this.latest = { timePs: this.clock.nowPs, counts, tally: Float64Array.from(this.launch.tally) };
     this.instructionsAtCheck = this.instructionsAtMark = this.launch.instructions;
     this.timer.after(this.checkCycles);
   }
 
   /** Call it when the timing model has ended the launch. Undefined if nothing was skipped. */
   finish(): Estimate | undefined {
-    const { estimate, latestWindow, launch } = this;
+    const { estimator, latestWindow, launch, uncharged } = this;
+    // No steady window may have followed the last skip, though the GPU drained in it.
+    const tail = this.intervals.slice(0, LEAST_WINDOW_INTERVALS);
     this.timer.cancel();
     launch.runLeftBehind(this.cycle);
-    this.takeMix();
-    if (!latestWindow)
-      return launch.hasBeenRun || launch.aborted || this.issued >= launch.instructions ? undefined : estimate;
-    if (this.uncharged) estimate.addSkip(this.uncharged);
-    // Nudges, and recorded steps that a skip overtook, were neither issued nor part of a round.
-    estimate.addLike(launch.instructions - this.issued - estimate.instructions, latestWindow);
-    return estimate;
+    if (latestWindow) this.endInterval();
+    else this.takeMix();
+    const skipped = launch.instructions - this.issued;
+    if (!this.hasSkipped && (launch.hasBeenRun || launch.aborted || skipped <= 0)) return undefined;
+    if (!latestWindow) return NO_ESTIMATE;
+    if (uncharged) estimator.addSkip(uncharged, uncharged.isSeamless || tail.length === 0 ? undefined : windowOf(tail));
+    return estimator.finish(skipped, latestWindow);
   }
 
   /** As a kernel reads it. */
@@ -118,6 +129,11 @@ export class LaunchSampling {
     const { isInGridOrder, supply, needs } = this.launch;
     const isShort = supply.lengths.recent <= SHORT_WAVE_INSTRUCTIONS * needs.waves;
     return this.mayLeaveResidents && isShort && isInGridOrder && supply.count > 0;
+  }
+
+  private get isInFirstGeneration(): boolean {
+    const { launch } = this;
+    return this.hasShortWaves && launch.supply.lengths.count < LEAST_GENERATIONS * [...launch.residents()].length;
   }
 
   private check(): void {
@@ -142,50 +158,60 @@ export class LaunchSampling {
     return mix;
   }
 
+  private endInterval(): Interval {
+    const { launch, latest } = this;
+    const now = { timePs: this.clock.nowPs, counts: this.host.ledger.read(), tally: Float64Array.from(launch.tally) };
+    const interval = {
+      timePs: now.timePs - latest.timePs,
+      liveWaves: wavesOf(launch.residents()),
+      mix: this.takeMix(),
+      shares: launch.takeShares(),
+      counts: changeBetween(latest.counts, now.counts),
+      tally: changeBetween(latest.tally, now.tally),
+      news: launch.footprint.takeNews(),
+    };
+    this.latest = now;
+    if (interval.mix.instructions === 0) return interval;
+    this.intervals.push(interval);
+    this.estimator.note(interval);
+    return interval;
+  }
+
   private mark(): void {
     const { launch, host } = this;
     const { supply } = launch;
-    const mix = this.takeMix();
-    const liveWaves = wavesOf(launch.residents());
-    const [counts, tally] = [host.ledger.read(), Float64Array.from(launch.tally)];
-    const shares = launch.takeShares();
-    this.marks.push({ timePs: this.clock.nowPs, issued: this.issued, liveWaves, counts, tally, mix, shares });
-    if (mix.polls > 0 || (this.latestWindow && supply.count === this.supplyAtMark)) supply.nudge(this.cycle);
+    const { mix, liveWaves } = this.endInterval();
+    if (mix.polls > 0 || (this.hasSkipped && supply.count === this.supplyAtMark)) supply.nudge(this.cycle);
     this.supplyAtMark = supply.count;
     supply.lengths.update();
     if (this.issued >= LEAST_TIMED_INSTRUCTIONS && supply.lengths.recent === Infinity && !this.hasPeeked) {
       this.hasPeeked = true;
       if (!host.obstacle() && !this.hasWaited) supply.peekAtLength(SHORT_WAVE_INSTRUCTIONS, this.cycle);
     }
-    this.instructionsAtCheck = this.instructionsAtMark = launch.instructions;
-    this.chooseInterval(liveWaves);
+    this.startInterval(liveWaves);
   }
 
-  /** Work-groups that start together go through their phases together, so a window should see short ones replaced. */
-  private chooseInterval(liveWaves: number): void {
-    const { supply, needs, workGroupCount } = this.launch;
-    const groups = Math.min(liveWaves / needs.waves / LEAST_WINDOW_INTERVALS, workGroupCount * MOST_INTERVAL_SHARE);
-    const interval = Math.max(intervalFor(liveWaves), this.hasShortWaves ? groups * supply.lengths.recent : 0);
-    if (interval > 2 * this.interval && this.marks.length > WARM_INTERVALS) {
-      // The shorter intervals so far have been the warm-up.
-      this.marks = this.marks.slice(-1);
-      this.needsWarmUp = false;
-    }
-    this.interval = interval;
+  private startInterval(liveWaves: number): void {
+    const { supply, needs, instructions } = this.launch;
+    this.instructionsAtCheck = this.instructionsAtMark = instructions;
+    const generation = this.hasShortWaves ? (liveWaves / needs.waves) * supply.lengths.recent : 0;
+    this.interval = Math.max(intervalFor(liveWaves), generation / INTERVALS_PER_GENERATION);
   }
 
   private considerSkip(): void {
-    const { launch, marks } = this;
-    if (this.issued < LEAST_TIMED_INSTRUCTIONS) return;
-    const intervals = Math.min(LEAST_WINDOW_INTERVALS * 2 ** Math.max(this.surprises - 1, 0), MOST_WINDOW_INTERVALS);
-    const window = steadyWindowOf(marks, intervals, this.needsWarmUp);
+    const { launch, uncharged } = this;
+    if (this.issued < LEAST_TIMED_INSTRUCTIONS || this.isInFirstGeneration) return;
+    const least = Math.min(LEAST_WINDOW_INTERVALS * 2 ** Math.max(this.surprises - 1, 0), MOST_WINDOW_INTERVALS);
+    const work = uncharged?.isSurprised === false ? uncharged.work : undefined;
+    const window = steadyWindowOf(this.intervals.slice(this.needsWarmUp ? WARM_INTERVALS : 0), least, work);
     if (!window) return;
-    if (this.uncharged) this.charge(this.uncharged, window);
+    if (uncharged) this.charge(uncharged, window);
+    this.estimator.thinOut(window);
+    [this.latestWindow, this.intervals, this.needsWarmUp] = [window, [], false];
     const obstacle = this.host.obstacle() ?? describeWaiting(window.mix) ?? this.describeDisorder();
-    const isWorthIt = launch.supply.instructionsLeft(launch.residents()) > LEAST_REST * timingFor(window.to.liveWaves);
+    const isWorthIt = launch.supply.instructionsLeft(launch.residents()) > LEAST_REST * timingFor(window.liveWaves);
     if (isWorthIt && obstacle) this.obstacle = obstacle;
     if (isWorthIt && !obstacle && !launch.real.aborted) this.skip(window);
-    else this.marks = marks.slice(-1);
   }
 
   private describeDisorder(): string | undefined {
@@ -194,35 +220,38 @@ export class LaunchSampling {
     return isInVain ? "its work-groups are short, and do not start in the grid's order" : undefined;
   }
 
-  private charge(skip: SkipRecord, window: Window): void {
-    const { estimate, marks } = this;
-    estimate.addSkip(skip, window);
-    if (this.needsWarmUp) estimate.replaceWarmUp(marks[0], marks[WARM_INTERVALS], window);
+  private charge(skip: SkipDriver, window: Window): void {
+    const { estimator, intervals } = this;
+    estimator.addSkip(skip, skip.hasReuseChanged ? skip.before : window);
+    if (this.needsWarmUp) estimator.replaceWarmUp(intervals.slice(0, WARM_INTERVALS), window);
     this.uncharged = undefined;
-    const disagreement = disagreementOf(skip.before, window);
-    const ratio = this.skipRatio * SKIP_GROWTH.find(({ upTo }) => disagreement <= upTo)!.factor;
-    this.skipRatio = Math.min(Math.max(ratio, SKIP_RATIO.least), SKIP_RATIO.most);
+    this.lengths.noteDisagreement(disagreementOf(skip.before, window));
   }
 
   private skip(before: Window): void {
     const { launch } = this;
     const hasGrid = this.hasShortWaves && launch.supply.instructionsLeft([]) > LEAST_REST * timingFor(before.liveWaves);
     const skip = hasGrid ? new GridSkip(launch) : new ResidentSkip(launch, before.shares);
-    // A seamless skip disturbs nothing, so it is trusted further.
-    const timing = (WARM_INTERVALS + LEAST_WINDOW_INTERVALS) * this.interval * (skip.isSeamless ? 2 : 1);
-    const instructions = Math.max(this.skipRatio * timing, LEAST_SKIP_SHARE * launch.instructions);
+    const timing = (WARM_INTERVALS + LEAST_WINDOW_INTERVALS) * this.interval;
+    const left = launch.supply.instructionsLeft(launch.residents());
+    const instructions = this.lengths.next(timing, launch.instructions, left);
     const toleratedSurprise = TOLERATED_SURPRISE * 1.5 ** this.surprises;
-    const driver = new SkipDriver(launch, skip, { before, instructions, toleratedSurprise }, this.clock);
-    this.latestWindow = before;
+    // Only whole work-groups are a fair sample of the addresses.
+    const heedsReuse = skip.isSeamless && this.reuseChanges < MOST_REUSE_CHANGES;
+    const driver = new SkipDriver(launch, skip, { before, instructions, toleratedSurprise, heedsReuse }, this.clock);
+    this.hasSkipped = true;
     this.host.pause(() => {
-      if (driver.runRound()) return true;
+      let goesOn = false;
+      this.host.blocks.countInto(driver.executed, () => (goesOn = driver.runRound()));
+      if (goesOn) return true;
       skip.finish();
       this.surprises = driver.isSurprised && driver.rounds.length <= 2 ? this.surprises + 1 : 0;
+      this.reuseChanges += Number(driver.hasReuseChanged);
       this.mayLeaveResidents &&= !skip.isStuck;
       this.needsWarmUp = !skip.isSeamless;
       this.uncharged = driver;
-      this.marks = [];
-      this.mark();
+      this.supplyAtMark = launch.supply.count;
+      this.startInterval(wavesOf(skip.residents()));
       return false;
     });
   }

@@ -1,5 +1,6 @@
 import type { Location } from '../../../declaration/context.ts';
-import { Counter, Histogram, KernelCounter, Ratio, type Statistic } from '../../../engine/statistics.ts';
+import type { ReadColumn } from '../../../engine/statistics-reading.ts';
+import { Counter, Histogram, Ratio, type Statistic } from '../../../engine/statistics.ts';
 
 /** Every number of every statistic, in the order of a `Ledger`. An earlier one may be shorter. */
 export type Counts = Float64Array;
@@ -8,6 +9,7 @@ type Row = readonly Statistic[];
 
 interface Place {
   readonly gpu: number | undefined;
+  readonly columns: readonly ReadColumn[];
   readonly start: number;
   readonly end: number;
 }
@@ -25,15 +27,15 @@ export function plus(value: number, amount: number): number {
   return Math.max(value + (Number.isInteger(value) ? Math.round(amount) : amount), 0);
 }
 
-/** `total + weight * (after - before)`, in `total` if that is long enough. */
-export function addChange(total: Counts, weight: number, before: Counts, after: Counts): Counts {
-  const sums = total.length >= after.length ? total : new Float64Array(after.length);
+/** `total + weight * counts`, in `total` if that is long enough. */
+export function addCounts(total: Counts, weight: number, counts: Counts): Counts {
+  const sums = total.length >= counts.length ? total : new Float64Array(counts.length);
   if (sums !== total) sums.set(total);
-  for (let index = 0; index < after.length; index++) {
-    sums[index] += weight * (after[index] - (index < before.length ? before[index] : 0));
-  }
+  for (let index = 0; index < counts.length; index++) sums[index] += weight * counts[index];
   return sums;
 }
+
+export const changeBetween = (before: Counts, after: Counts): Counts => addCounts(after.slice(), -1, before);
 
 export const NO_COUNTS: Counts = new Float64Array(0);
 
@@ -42,7 +44,7 @@ export class Ledger {
   private readonly places: Map<Row, Place> = new Map();
   private size: number = 0;
 
-  constructor(private readonly liveStatistics: () => Iterable<readonly [Location, Row]>) {}
+  constructor(private readonly liveStatistics: () => Iterable<readonly [Location, Row, readonly ReadColumn[]]>) {}
 
   read(): Counts {
     this.settle();
@@ -93,26 +95,40 @@ export class Ledger {
     }
   }
 
-  /** Adds to a counter that is kept per kernel. Each instance in a GPU gets a part, by what it has counted. */
-  addToKernelCounter(gpu: number, slot: number, amount: number): void {
-    const counters = [...this.places]
-      .flatMap(([row, place]) => (place.gpu === gpu ? row : []))
-      .filter((statistic): statistic is KernelCounter => statistic instanceof KernelCounter && statistic.slot === slot);
-    let [amountLeft, weightLeft] = [amount, counters.reduce((sum, { value }) => sum + value, 0)];
-    for (const counter of counters) {
-      const part = weightLeft > 0 ? Math.round((amountLeft * counter.value) / weightLeft) : amountLeft;
-      weightLeft -= counter.value;
+  /** What `counts` has for one counter of a GPU, such as `l2.misses`. */
+  sumOf(counts: Counts, gpu: number, key: string): number {
+    return this.instancesOf(gpu, key).reduce((sum, { at }) => sum + (counts.at(at) ?? 0), 0);
+  }
+
+  /** Each instance in the GPU gets a part, by what it has counted. They get equal parts if none has. */
+  addToCounter(gpu: number, key: string, amount: number): void {
+    const counters = this.instancesOf(gpu, key).map(({ counter }) => counter);
+    const isEven = counters.every(({ value }) => value === 0);
+    const weights = counters.map(({ value }) => (isEven ? 1 : value));
+    let [amountLeft, weightLeft] = [amount, weights.reduce((sum, weight) => sum + weight, 0)];
+    for (const [place, counter] of counters.entries()) {
+      const part = weightLeft > 0 ? Math.round((amountLeft * weights[place]) / weightLeft) : 0;
+      weightLeft -= weights[place];
       amountLeft -= part;
       counter.add(part);
     }
   }
 
+  private instancesOf(gpu: number, key: string): { readonly counter: Counter; readonly at: number }[] {
+    return [...this.places].flatMap(([row, place]) => {
+      const column = place.gpu === gpu ? place.columns.findIndex(({ mergedKey }) => mergedKey === key) : -1;
+      const counter = row[column];
+      if (!(counter instanceof Counter)) return [];
+      return { counter, at: row.slice(0, column).reduce((at, earlier) => at + sizeOf(earlier), place.start) };
+    });
+  }
+
   private settle(): void {
-    for (const [{ gpu }, row] of this.liveStatistics()) {
+    for (const [{ gpu }, row, columns] of this.liveStatistics()) {
       if (this.places.has(row)) continue;
       const start = this.size;
       for (const statistic of row) this.size += sizeOf(statistic);
-      this.places.set(row, { gpu, start, end: this.size });
+      this.places.set(row, { gpu, columns, start, end: this.size });
     }
   }
 }

@@ -81,7 +81,9 @@ export class Series {
     if (old) this.checkRepeat(old.sample, sample.instructions);
     const agrees = old && agree(old.sample.kernelPs, sample.kernelPs, TIME_AGREEMENT);
     const gap = agrees ? Math.min(Math.max(2 * old.gap, GAP.first), GAP.most) : 0;
-    if (this.isPredictable) variants.unshift({ fingerprint, sample, gap, repeats: 0 });
+    // After repeats, a launch misses on data that they would have left in the caches.
+    const kept = agrees && old.gap > 0 ? old.sample : sample;
+    if (this.isPredictable) variants.unshift({ fingerprint, sample: kept, gap, repeats: 0 });
     variants.splice(MOST_VARIANTS);
   }
 

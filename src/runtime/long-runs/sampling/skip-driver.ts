@@ -15,6 +15,8 @@ const LAST_ROUND_SHARE = 1 / 4;
 /** A skip ends once only this share of the window's waves is left. */
 const LEAST_OCCUPANCY = 0.6;
 const SCOUTS = { first: 2, toConfirm: 8 };
+/** From one round to the next: the change in the share of new lines that marks a change in the reuse of data. */
+const NOVELTY_JUMP = 0.6;
 /** Each poll stands for a lap of several instructions, whose number depends on time. */
 const MOST_POLL_SHARE = 1 / 512;
 
@@ -28,16 +30,22 @@ export interface SkipPlan {
   readonly before: Window;
   readonly instructions: number;
   readonly toleratedSurprise: number;
+  readonly heedsReuse: boolean;
 }
 
 /** Runs a skip round by round, until it is long enough or the window before it no longer stands for it. */
 export class SkipDriver implements SkipRecord {
   readonly before: Window;
+  readonly isSeamless: boolean;
   readonly rounds: Round[] = [];
-  readonly mix: InstructionMix = new InstructionMix();
+  readonly scouted: InstructionMix = new InstructionMix();
+  readonly executed: InstructionMix = new InstructionMix();
   /** The scouts have met a change of behaviour, and the others have stayed where they were. */
   isSurprised: boolean = false;
+  /** The change was in how much of their data is new, which no mix shows. */
+  hasReuseChanged: boolean = false;
   private readonly end: number;
+  private novelty: number | undefined = undefined;
 
   constructor(
     private readonly launch: SampledLaunch,
@@ -46,7 +54,13 @@ export class SkipDriver implements SkipRecord {
     private readonly clock: Clock,
   ) {
     this.before = plan.before;
+    this.isSeamless = skip.isSeamless;
     this.end = launch.instructions + plan.instructions;
+  }
+
+  /** What it has executed, with the lines that were seen in it or before it. */
+  get work(): InstructionMix {
+    return this.executed.withLinesOf(this.scouted, this.before.mix);
   }
 
   /** Returns whether another is to follow. */
@@ -55,10 +69,9 @@ export class SkipDriver implements SkipRecord {
     const { executor } = launch;
     const [first, firstWaves, firstReadings] = [launch.instructions, wavesOf(skip.residents()), executor.clockReadings];
     const cycle = (executor.heldCycle = clock.cycle + launch.skippedCycles);
-    const mix = skip.scout(SCOUTS.first, this.roundSize(firstWaves), cycle);
-    this.isSurprised = !this.isFamiliar(mix) && !this.isFamiliar(mix.merge(skip.scout(SCOUTS.toConfirm, 0, cycle)));
+    const mix = this.scout(this.roundSize(firstWaves), cycle);
     if (!this.isSurprised) {
-      this.mix.merge(mix);
+      this.scouted.merge(mix);
       skip.runRound(this.roundSize(firstWaves), cycle);
     }
     executor.heldCycle = undefined;
@@ -70,6 +83,24 @@ export class SkipDriver implements SkipRecord {
     // The end of a launch is timed, since its last work-groups have the GPU to themselves.
     const isNearEnd = skip.instructionsLeft() <= 1.5 * timingFor(liveWaves);
     return launch.instructions < this.end && liveWaves > LEAST_OCCUPANCY * before.liveWaves && !isNearEnd;
+  }
+
+  /** More scouts follow the first if those meet something strange. */
+  private scout(lead: number, cycle: number): InstructionMix {
+    const { skip, plan } = this;
+    const { footprint } = this.launch;
+    const known = footprint.scoutedLines;
+    const mix = skip.scout(SCOUTS.first, lead, cycle);
+    const novelty = (): number => (footprint.scoutedLines - known) / Math.max(mix.lines, 1);
+    const hasJumped = (): boolean =>
+      plan.heedsReuse && mix.lines > 0 && Math.abs(novelty() - (this.novelty ?? novelty())) > NOVELTY_JUMP;
+    if (!this.isFamiliar(mix) || hasJumped()) {
+      mix.merge(skip.scout(SCOUTS.toConfirm, 0, cycle));
+      this.hasReuseChanged = hasJumped();
+      this.isSurprised = this.hasReuseChanged || !this.isFamiliar(mix);
+    }
+    this.novelty = novelty();
+    return mix;
   }
 
   private isFamiliar(mix: InstructionMix): boolean {

@@ -29,14 +29,17 @@ function passRound(groups: number, rounds: number) {
 
 describe('automatic sampling inside a launch', () => {
   it('skips short work-groups, and scales the statistics of the run, the launch and the stream alike', async () => {
-    const { full, estimate } = await compare(stirs(8000, 30));
+    const { full, estimate } = await compare(stirs(8000, 30), { set: { 'l2.size': '512KiB' } });
     for (const { stats } of [estimate, estimate.kernels[0], estimate.streams[0]]) {
       expect(stats['cu.instructions']).to.be.closeTo(full.instructions, 10);
       expect(stats['dispatcher.workGroups']).to.equal(8000);
-      for (const key of ['cu.vectorInstructions', 'cu.waveCycles', 'l1v.reads']) {
+      for (const key of ['cu.vectorInstructions', 'cu.waveCycles', 'l1v.reads', 'dram.bytes']) {
         expect(stats[key] / full.stats[key], key).to.be.closeTo(1, 0.05);
       }
     }
+    // The timed part writes less than the L2 holds. The whole launch leaves only the end of its output there.
+    expect(estimate.stats['dram.writeBytes'] / (8000 * 256 - 512 * 1024)).to.be.closeTo(1, 0.03);
+    expect(estimate.stats['l2.writeBacks']).to.be.closeTo(estimate.stats['dram.writes'], 10);
     const units = Object.values(estimate.instances).flatMap((stats) => stats.vectorInstructions ?? []);
     expect(units.reduce((a, b) => a + b)).to.equal(estimate.stats['cu.vectorInstructions']);
     expect(estimate.simulatedNs / full.simulatedNs).to.be.closeTo(1, 0.05);
@@ -52,18 +55,31 @@ describe('automatic sampling inside a launch', () => {
 
   it('does so with all the groups resident', () => compare(stirs(48, 100, 300)));
   it('changes over inside waves that share LDS and barriers', () => compare(passRound(6, 1200)));
-  it('does so where groups replace each other', () => compare(passRound(150, 50), {}, { error: 0.08 }));
 
-  it('returns to timing when every wave goes from computing to streaming', () =>
-    compare(
-      (host, kernels) => {
-        const [input, out] = [host.allocate('u32', 2 ** 21), host.allocate('u32', 4096)];
-        const args = [input, out, 4000, 500, input.length - 1];
-        host.launch(kernels.stirs_then_gathers, { grid: out.length, workgroup: 256, args });
-      },
-      {},
-      { error: 0.08 },
-    ));
+  it('does so where groups replace each other, and counts what they do only as they start and end', async () => {
+    const { estimate } = await compare(passRound(150, 50), {}, { error: 0.08 });
+    // Each wave loads and stores its output once.
+    expect(estimate.stats['cu.vectorMemoryInstructions'] / (150 * 4 * 2)).to.be.closeTo(1, 0.1);
+  });
+
+  it('returns to timing when every wave goes from computing to streaming, and fetches what fits once', async () => {
+    const program = (host, kernels) => {
+      const [input, out] = [host.allocate('u32', 2 ** 20), host.allocate('u32', 4096)];
+      const args = [input, out, 4000, 500, input.length - 1];
+      host.launch(kernels.stirs_then_gathers, { grid: out.length, workgroup: 256, args });
+    };
+    const { estimate } = await compare(program, { set: { 'l2.size': '8MiB' } }, { error: 0.08 });
+    expect(estimate.stats['dram.readBytes'] / 2 ** 22).to.be.closeTo(1, 0.1);
+  });
+
+  it('returns to timing when the same code stops reusing its data', async () => {
+    const { stats } = await sampled((host, kernels) => {
+      const [input, out] = [host.allocate('u32', 2 ** 24), host.allocate('u32', 2 ** 21)];
+      host.launch(kernels.rereads_then_streams, { grid: out.length, workgroup: 256, args: [input, out] });
+    });
+    // The change can come in the middle of a round, which is a twentieth of this launch.
+    expect(stats['l1v.hitRate']).to.be.closeTo(0.5, 0.07);
+  });
 
   it('keeps private memory', () =>
     compare(async (host, kernels) => {
@@ -93,7 +109,7 @@ describe('automatic sampling inside a launch', () => {
     compare(passRound(6, 1200), { set: { cu: { use: 'fixed-ipc-compute-unit', count: 4 } } }));
 
   it('works on each GPU of a launch that is spread', () =>
-    compare(stirs(4000, 180), { set: { gpus: 2, 'commandProcessor.unifyGpus': true } }, { error: 0.08 }));
+    compare(stirs(3200, 180), { set: { gpus: 2, 'commandProcessor.unifyGpus': true } }, { error: 0.08 }));
 
   it('repeats bit for bit', async () => {
     const [first, second] = [await sampled(passRound(100, 40)), await sampled(passRound(100, 40))];
@@ -212,6 +228,18 @@ describe('automatic sampling across launches', () => {
       expect(kernel.stats['l1v.reads']).to.equal(exact.stats['l1v.reads']);
     });
     expect(estimate.stats['commandProcessor.dispatches']).to.equal(60);
+  });
+
+  it('does not repeat the misses of a launch whose input a repeat has written', async () => {
+    const { kernels: launches } = await sampled((host, kernels) => {
+      const buffers = Array.from({ length: 13 }, () => host.allocate('u32', 2048));
+      for (const [step, out] of buffers.slice(1).entries()) {
+        host.launch(kernels.gathers, { grid: 2048, workgroup: 64, args: [buffers[step], out, 1, 60, 2047] });
+      }
+    });
+    expect(launches.slice(3, -1).some(({ estimated }) => !estimated)).to.equal(true);
+    expect(launches.at(-1)!.estimated).to.equal(true);
+    expect(launches.at(-1)!.stats['dram.readBytes'] ?? 0).to.be.below(2048);
   });
 
   it('times a launch that it has probed and does not know, as full timing would', async () => {

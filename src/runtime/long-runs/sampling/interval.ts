@@ -1,0 +1,38 @@
+import { addExtent, noExtent, type Extent } from '../../../execution/sampling/footprint.ts';
+import { InstructionMix } from '../../../execution/sampling/instruction-mix.ts';
+import { IssueShares } from '../../../execution/sampling/issue-shares.ts';
+import { addCounts, NO_COUNTS, type Counts } from './ledger.ts';
+
+/** What happened in a piece of a launch in the timing model. */
+export interface Interval {
+  readonly timePs: number;
+  readonly liveWaves: number;
+  readonly mix: InstructionMix;
+  readonly shares: IssueShares;
+  readonly counts: Counts;
+  readonly tally: Counts;
+  /** The memory that no earlier one has touched in this way. */
+  readonly news: Extent;
+}
+
+export function sumOver<Item>(items: readonly Item[], figureOf: (item: Item, index: number) => number): number {
+  return items.reduce((sum, item, index) => sum + figureOf(item, index), 0);
+}
+
+/** The time for each instruction, in picoseconds. */
+export function costOf(intervals: readonly Interval[]): number {
+  return sumOver(intervals, ({ timePs }) => timePs) / sumOver(intervals, ({ mix }) => mix.instructions);
+}
+
+export function joined(intervals: readonly Interval[]): Interval {
+  const timePs = sumOver(intervals, (interval) => interval.timePs);
+  return {
+    timePs,
+    liveWaves: sumOver(intervals, (interval) => interval.timePs * interval.liveWaves) / timePs,
+    mix: intervals.reduce((sum, { mix }) => sum.merge(mix), new InstructionMix()),
+    shares: intervals.reduce((sum, { shares }) => sum.merge(shares), new IssueShares()),
+    counts: intervals.reduce((sum, { counts }) => addCounts(sum, 1, counts), NO_COUNTS),
+    tally: intervals.reduce((sum, { tally }) => addCounts(sum, 1, tally), NO_COUNTS),
+    news: intervals.reduce((sum, { news }) => addExtent(sum, 1, news), noExtent()),
+  };
+}
