@@ -12,6 +12,8 @@ const Word = {
   questions: 7, answers: 8,
   mapVersion: 9,
 } as const;
+/** Waking a thread takes a tenth of a short launch, so one sleeps only after a longer wait than that between launches. */
+const SPIN_MS = 1;
 const WORDS = 30;
 const RANGES_AT = 128;
 
@@ -112,7 +114,7 @@ export class SliceGate {
   serve(work: () => void): never {
     const { words } = this;
     for (let seen = 0; ;) {
-      Atomics.wait(words, Word.slices, seen);
+      this.awaitChange(Word.slices, seen, Infinity);
       seen = this.read(Word.slices);
       Atomics.add(words, Word.inside, 1);
       if (this.isOpen) work();
@@ -122,7 +124,7 @@ export class SliceGate {
   }
 
   awaitNews(news: number, timeoutMs: number): void {
-    Atomics.wait(this.words, Word.news, news, timeoutMs);
+    this.awaitChange(Word.news, news, timeoutMs);
   }
 
   /** For a worker that has posted a question. Returns the first that `receive` finds. */
@@ -139,6 +141,12 @@ export class SliceGate {
 
   noteAnswer(): void {
     this.announce(Word.answers);
+  }
+
+  private awaitChange(word: number, from: number, timeoutMs: number): void {
+    const endMs = performance.now() + Math.min(SPIN_MS, timeoutMs);
+    while (performance.now() < endMs) if (this.read(word) !== from) return;
+    Atomics.wait(this.words, word, from, timeoutMs - SPIN_MS);
   }
 
   private read(word: number): number {
