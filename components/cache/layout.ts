@@ -24,9 +24,6 @@ export class Layout {
   private readonly lineBytes: number;
   private readonly bankMapping: AddressMapping;
   private readonly interleaveShift: number;
-  /** The lines of a request mostly share a bank. */
-  private lastBlock: number = -1;
-  private lastBank: number = 0;
 
   constructor(context: CacheContext) {
     const { size, lineSize, banks, bankBytesPerCycle, interleave, sliced, latencyCycles } = context.parameters;
@@ -78,10 +75,7 @@ export class Layout {
 
   bankOf(low: number): number {
     const block = this.withinSlice(low) >> this.interleaveShift;
-    if (block === this.lastBlock) return this.lastBank;
-    this.lastBank = checkedIndex('bankMapping', this.bankMapping.indexOf(block), this.banks);
-    this.lastBlock = block;
-    return this.lastBank;
+    return checkedIndex('bankMapping', this.bankMapping.indexOf(block), this.banks);
   }
 
   private occupy(low: number, cycle: number, busyCycles: number): number {

@@ -14,9 +14,8 @@ const GOLDEN_RATIO_32 = 0x9e3779b1;
 
 /** The lines that hold some bytes, from the start of one on. A literal costs a fraction of a list that grows. */
 export function linesFrom(first: number, bytes: number, lineBytes: number): number[] {
-  const isFour = bytes === 4 * lineBytes;
   if (bytes <= lineBytes) return [first];
-  if (isFour) return [first, first + lineBytes, first + 2 * lineBytes, first + 3 * lineBytes];
+  if (bytes === 4 * lineBytes) return [first, first + lineBytes, first + 2 * lineBytes, first + 3 * lineBytes];
   const lines = [first, first + lineBytes];
   while (lines.length * lineBytes < bytes) lines.push(first + lines.length * lineBytes);
   return lines;

@@ -226,13 +226,13 @@ export class Connection<Out extends Message = Message> {
     const { messageFeed, sentFeed } = this.port;
     this.deliver = messageFeed?.observed ? messageFeed.emit : undefined;
     this.tap = sentFeed?.observed ? sentFeed.emit : undefined;
-    (this.isRequester ? this : this.far).noteTaps();
+    this.noteTaps();
   }
 
   /** @internal Called at the responder's end. */
   offer(answers: PromptAnswers): void {
     if (this.isDirect) this.far.#prompt = new PromptResponder(answers, this.#engine, this.clock, this.owner);
-    this.far.noteTaps();
+    this.noteTaps();
   }
 
   /** Only then do cycles mean the same at both ends. */
@@ -241,7 +241,7 @@ export class Connection<Out extends Message = Message> {
   }
 
   private noteTaps(): void {
-    this.#prompt?.noteTaps(this.tap !== undefined || this.far.tap !== undefined);
+    (this.#prompt ?? this.far.#prompt)?.noteTaps(this.tap !== undefined || this.far.tap !== undefined);
   }
 
   private awaken({ type }: Message): void {
@@ -287,11 +287,9 @@ export class Connection<Out extends Message = Message> {
     // A negative delay stays, and is refused.
     const cycles = delayCycles >= 0 && delayCycles < leastDelayCycles ? leastDelayCycles : Math.ceil(delayCycles);
     const timePs = clock.timeOf(clock.cycle + cycles);
-    return this.isInStep ? timePs : this.far.edgeAfter(timePs + this.latencyPs);
-  }
-
-  private edgeAfter(timePs: number): number {
-    return this.clock.timeOf(this.clock.cycleAt(timePs));
+    if (this.isInStep) return timePs;
+    const farClock = this.far.clock;
+    return farClock.timeOf(farClock.cycleAt(timePs + this.latencyPs));
   }
 
   private freeSlot(): void {

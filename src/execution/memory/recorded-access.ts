@@ -32,7 +32,7 @@ export class RecordedAccess implements MemoryAccess {
         space: 'global',
         bytesPerLane: 0,
         count: 0,
-        stepBytes: index === 0 ? 0 : undefined, // V8 then expects either
+        stepBytes: undefined,
         addresses,
         lanes: store.bytes(start + PartField.lanes, WAVEFRONT_LANES),
       };

@@ -7,12 +7,16 @@ const BASE = 0x7f00_0000_0000;
 
 describe('coalescer', () => {
   it('agrees with a byte-by-byte count on any addresses', () => {
-    const steps = fc.array(fc.oneof(fc.constantFrom(0, 4, 8, 16), fc.integer({ min: -300, max: 300 })), {
+    const scattered = fc.array(fc.oneof(fc.constantFrom(0, 4, 8, 16), fc.integer({ min: -300, max: 300 })), {
       minLength: 1,
       maxLength: 64,
     });
+    // One run of bytes, which may start within a line and may fill whole ones.
+    const even = fc
+      .tuple(fc.constantFrom(0, 0, 4, 32), fc.constantFrom(4, 8, 16), fc.constantFrom(1, 4, 8, 16, 24, 32, 64))
+      .map(([first, step, count]) => [first, ...Array(count - 1).fill(step)]);
     const property = fc.property(
-      steps,
+      fc.oneof(scattered, even),
       fc.constantFrom(1, 4, 8, 16),
       fc.constantFrom(32, 64, 128),
       (deltas, size, line) => {
@@ -34,7 +38,7 @@ describe('coalescer', () => {
         expect(lines.map((first, index) => [first, masks?.[index] ?? -1])).to.deep.equal([...expected]);
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, { seed: 1, numRuns: 600 });
   });
 
   it("counts an atomic's lanes on each line", () => {
