@@ -32,5 +32,10 @@ export function tuneV8(): void {
   setFlagsFromString('--ticks-before-optimization=1');
   // V8 starts a full collection in a task, well before the heap is at its limit. A short run would end without one.
   setFlagsFromString('--no-incremental-marking-task');
-  setTimeout(() => setFlagsFromString('--incremental-marking-task'), NO_EARLY_COLLECTION_MS).unref();
+  // The first limit is only a few MiB away. With a soft trigger and no hard one, the heap may outgrow it by 32 MiB.
+  setFlagsFromString('--incremental-marking-soft-trigger=1');
+  setTimeout(() => {
+    setFlagsFromString('--incremental-marking-soft-trigger=0');
+    setFlagsFromString('--incremental-marking-task');
+  }, NO_EARLY_COLLECTION_MS).unref();
 }
