@@ -9,17 +9,27 @@ class Linear implements AddressMapping {
   }
 }
 
+/** A product with it repeats three bits over all but the lowest three places, which the fold has already given them. */
+const EVERY_THIRD_BIT = 0o1111111110;
+
 /** Every aligned run of `count` blocks still covers every place once, each run in an order of its own. */
 class XorHash implements AddressMapping {
   private readonly digitBits: number;
 
-  constructor(private readonly count: number) {
+  /** `repeatedBits` is a mask for up to three bits of the second digit. */
+  constructor(
+    private readonly count: number,
+    private readonly repeatedBits: number,
+  ) {
     this.digitBits = Math.max(1, 32 - Math.clz32(count - 1));
   }
 
   indexOf(block: number): number {
     const { count } = this;
-    if ((count & (count - 1)) === 0) return this.fold(block) & (count - 1);
+    if ((count & (count - 1)) === 0) {
+      const repeated = Math.imul((block >> this.digitBits) & this.repeatedBits, EVERY_THIRD_BIT);
+      return (this.fold(block) ^ repeated) & (count - 1);
+    }
     const rotation = this.fold((block / count) | 0) & ((1 << this.digitBits) - 1);
     return ((block % count) + rotation) % count;
   }
@@ -67,7 +77,13 @@ export const linear = definePolicy(AddressMappingPolicy, {
 export const xorHash = definePolicy(AddressMappingPolicy, {
   name: 'xor-hash',
   description: 'Folds the upper address bits into the choice, so that power-of-two strides spread out.',
-  create: shared((count) => new XorHash(count)),
+  create: shared((count) => new XorHash(count, 0)),
+});
+
+export const wideXorHash = definePolicy(AddressMappingPolicy, {
+  name: 'wide-xor-hash',
+  description: "As xor-hash, and one die's share of a buffer, such as every eighth run of 64 blocks, spreads out too.",
+  create: shared((count) => new XorHash(count, 7)),
 });
 
 export const scatter = definePolicy(AddressMappingPolicy, {

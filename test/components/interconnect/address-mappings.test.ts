@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { linear, xorHash } from '../../../components/interconnect/address-mappings.ts';
+import { linear, wideXorHash, xorHash } from '../../../components/interconnect/address-mappings.ts';
 
 function places(definition, count, blocks) {
   const mapping = definition.create({ count, blockBytes: 64 });
@@ -32,6 +32,16 @@ describe('address mappings', () => {
       const strided = run(count, 0, count);
       expect(new Set(places(linear, count, strided)).size).to.equal(1);
       expect(new Set(places(xorHash, count, strided)).size).to.equal(count);
+    }
+  });
+
+  it("wide-xor-hash covers every place once with one die's share of a buffer, whatever the length of its runs", () => {
+    const COUNT = 2048;
+    for (const dies of [1, 2, 4, 8]) {
+      for (const runBlocks of [1, 2, 4, 8, 16, 32, 64, 128, 256]) {
+        const share = run(dies * COUNT, 8 * COUNT).filter((block) => Math.floor(block / runBlocks) % dies === dies - 1);
+        expect(new Set(places(wideXorHash, COUNT, share)).size, `${dies} dies, runs of ${runBlocks}`).to.equal(COUNT);
+      }
     }
   });
 });
