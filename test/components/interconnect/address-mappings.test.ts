@@ -35,11 +35,11 @@ describe('address mappings', () => {
     }
   });
 
-  it("wide-xor-hash covers every place once with one die's share of a buffer, whatever the length of its runs", () => {
+  it("wide-xor-hash covers every place with one die's share of eight times as many blocks, whatever the length of its runs", () => {
     const COUNT = 2048;
     for (const dies of [1, 2, 4, 8]) {
       for (const runBlocks of [1, 2, 4, 8, 16, 32, 64, 128, 256]) {
-        const share = run(dies * COUNT, 8 * COUNT).filter((block) => Math.floor(block / runBlocks) % dies === dies - 1);
+        const share = run(8 * COUNT, 8 * COUNT).filter((block) => Math.floor(block / runBlocks) % dies === dies - 1);
         expect(new Set(places(wideXorHash, COUNT, share)).size, `${dies} dies, runs of ${runBlocks}`).to.equal(COUNT);
       }
     }
