@@ -46,10 +46,12 @@ components:
     energy: { scale: 0.9 } # fitted: a stream of 15 FLOP a byte draws the rated power
   lds:
     latencyCycles: 23 # fitted: 48 cycles for a timed read (mt4g)
+    queueDepth: 4 # estimate: as mi300a
 
   l1v: # 16 KiB (ROCm) in lines of 64 bytes (mt4g), which glc misses (LLVM)
     ways: 64 # as mi300a. With 4, doubles at a stride of 64 would miss, which they do not (RRZE)
     allocateOn: miss # as mi300a
+    queueDepth: 16 # the same
     bankBytesPerCycle: 256 # a line for each of cu.l1Banks.tags, which has the conflicts
     exitCycles: 22 # as cu
     latencyCycles: 87 # fitted: 128 cycles for a hit of 8 bytes (RRZE)
@@ -60,6 +62,8 @@ components:
   l1i:
     exitCycles: 22 # as cu
     countEach: ceil(cu.count / 2) # ROCm
+    prefetch: { use: next-line, degree: 2 } # as mi300a
+    invalidateAt: never # as mi300a
 
   l2tlb:
     latencyCycles: 105 # fitted: loads take that much longer far beyond 64 MiB, the reach of an l1tlb (RRZE)
@@ -73,6 +77,7 @@ components:
     size: 8MiB # ROCm
     banks: 32 # profiler
     lineSize: 64 # mt4g: the unit in which it fetches. Its tags cover 128
+    countsPairs: true # for the profiler's counters, which count tags
     bankBytesPerCycle: 92 # fitted: 5.0 TB/s when all compute units read (RRZE, profiler), of a peak of 128
     writeBankCycles: 1.35 # fitted: 2.6 TB/s of writes (mt4g)
     turnBankCycles: 5 # fitted: 2.7 TB/s of reads and writes together (RRZE)

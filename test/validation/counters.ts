@@ -28,18 +28,21 @@ export const measuredCounters: Record<string, (number | undefined)[]> = {
   SQC_DCACHE_MISSES: [56, 120, 160],
   TCP_TCC_READ_REQ_sum: [131072, 65536, 65536],
   TCP_TCC_WRITE_REQ_sum: [131072, 131072, 131072],
-  TCC_REQ_sum: [undefined, 196781, 196861],
-  TCC_READ_sum: [undefined, 65698, 65783],
+  TCC_REQ_sum: [200735, 196781, 196861],
+  TCC_READ_sum: [70312, 65698, 65783],
   TCC_WRITE_sum: [131072, 131072, 131072],
-  TCC_HIT_sum: [undefined, 65650, 65536],
-  TCC_MISS_sum: [undefined, 131131, 131325],
-  TCC_WRITEBACK_sum: [undefined, 65536, 65536],
+  TCC_HIT_sum: [69652, 65650, 65536],
+  TCC_MISS_sum: [131083, 131131, 131325],
+  TCC_WRITEBACK_sum: [45621, 65536, 65536],
   TCC_EA_RDREQ_sum: [131086, undefined, undefined],
   TCC_EA_WRREQ_sum: [91072, undefined, undefined],
   TCC_EA0_RDREQ_sum: [undefined, 65592, 65763],
   TCC_BUBBLE_sum: [undefined, 65536, 65536],
   TCC_EA0_WRREQ_sum: [undefined, 131072, 131072],
 };
+
+/** About 4,500 of an MI200's 65,536 pairs of reads reach its L2 apart, which the model's never do. */
+export const shortOnMi210 = ['TCC_READ_sum', 'TCC_HIT_sum'];
 
 const LENGTH = 2 ** 20;
 
@@ -49,7 +52,7 @@ export async function countCopy(config: string, set: readonly string[] = []) {
   const { copy } = await kernelsOf(host, 'copy-counters');
   const [from, unused, to] = [0, 1, 2].map(() => host.allocate('f64', LENGTH));
   const args = [from, unused, to, { i32: LENGTH }];
-  // The profiler empties the caches first. A second launch keeps the host's own fence out of the counts, as it does.
+  // No read of the card's launch hit in its L2. A second launch keeps the host's own fence out of the counts.
   for (const grid of [LENGTH, 256]) host.launch(copy, { grid, workgroup: 256, args });
   await host.synchronize();
   const { counters } = simulation.report().kernels[0];

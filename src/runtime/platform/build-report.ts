@@ -86,7 +86,7 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
   const counted = withProfilerCounters(
     withEnergy(report, platform.energy, platform.kernels.timedPs),
     model.target,
-    model.config.parametersOf('l2')?.lineSize,
+    model.config.parametersOf('l2'),
   );
   return withMatrixFigures(counted, model.target, model.config.parametersOf(roles['compute-unit'][0]));
 }

@@ -65,7 +65,16 @@ const tagFormulas: Formulas = {
   TCC_WRITEBACK_sum: sumOf('l2.writeBacks'),
 };
 
-function memoryFormulas(target: Target, l2LineBytes: number): Formulas {
+/** The same for an L2 whose lines are the halves of the card's. Of a pair that comes together, only the first counts. */
+const pairFormulas: Formulas = {
+  TCC_REQ_sum: { ...tagFormulas.TCC_REQ_sum, 'l2.pairedReads': -1 },
+  TCC_READ_sum: { ...tagFormulas.TCC_READ_sum, 'l2.pairedReads': -1 },
+  TCC_HIT_sum: { ...tagFormulas.TCC_HIT_sum, 'l2.pairedReads': -1, 'l2.pairedMisses': 1 },
+  TCC_MISS_sum: { ...tagFormulas.TCC_MISS_sum, 'l2.pairedMisses': -1 },
+  TCC_WRITEBACK_sum: { ...tagFormulas.TCC_WRITEBACK_sum, 'l2.pairedWriteBacks': -1 },
+};
+
+function memoryFormulas(target: Target, l2LineBytes: number, countsPairs: boolean): Formulas {
   const tagBytes = target.cdna ? 2 * PIECE_BYTES : PIECE_BYTES;
   // gfx942 renamed the fabric's counters, and reads a whole line at once.
   const [fabric, readBytes] = target.cdna >= 3 ? ['TCC_EA0', tagBytes] : ['TCC_EA', PIECE_BYTES];
@@ -78,6 +87,7 @@ function memoryFormulas(target: Target, l2LineBytes: number): Formulas {
     TCC_WRITE_sum: sumOf('l2.writePieces'),
     TCC_ATOMIC_sum: sumOf('l2.atomics'),
     ...(l2LineBytes === tagBytes && tagFormulas),
+    ...(2 * l2LineBytes === tagBytes && countsPairs && pairFormulas),
     [`${fabric}_RDREQ_sum`]: fabricReads,
     ...(target.cdna >= 3 && l2LineBytes >= readBytes && { TCC_BUBBLE_sum: fabricReads }),
     [`${fabric}_WRREQ_sum`]: sumOf('l2.sentWritePieces'),
@@ -99,9 +109,17 @@ function evaluatorOf(formulas: Formulas, known: Stats): (stats: Stats) => Stats 
 }
 
 /** Adds `counters`, under the names of AMD's profiler, to a timed run and its launches. */
-export function withProfilerCounters(report: Report, target: Target, l2LineBytes: unknown): Report {
+export function withProfilerCounters(
+  report: Report,
+  target: Target,
+  l2: Readonly<Record<string, unknown>> = {},
+): Report {
   const instructions = instructionFormulas(holdersOf(report, 'compute-unit')[0]);
-  const memory = memoryFormulas(target, typeof l2LineBytes === 'number' ? l2LineBytes : PIECE_BYTES);
+  const memory = memoryFormulas(
+    target,
+    typeof l2.lineSize === 'number' ? l2.lineSize : PIECE_BYTES,
+    l2.countsPairs === true,
+  );
   const countAll = evaluatorOf({ ...instructions, ...memory }, report.stats);
   // A launch that overlapped another has only some of the caches' statistics.
   const countInstructions = evaluatorOf(instructions, report.stats);
