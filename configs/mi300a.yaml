@@ -3,6 +3,7 @@
 #   mt4g       the same in caps-tum/mt4g
 #   profiler   counters of a copy kernel in ROCm/rocprofiler-compute at 95b600ea
 #   HIP times  six HIP programs on a real card, in sarchlab/mgpusim at d01e70d5. See docs/evidence/accuracy.md
+#   ROCr       the source of AMD's runtime, in ROCm/rocm-systems at 1b1610fc
 #   LLVM       "User Guide for AMDGPU Backend", the memory model of gfx942
 #   KTH        atomics on a real card, by Wahlgren et al. See test/validation/curves/atomics.curves.ts
 #   pyhip      one wave on a gfx942, in tingqli/pyhip. See test/validation/curves/arithmetic.curves.ts and lds.curves.ts
@@ -33,7 +34,7 @@ components:
     completionLatency: 300ns # estimate
     barrierLatency: 1750ns # fitted: the least times of vectoradd and memcopy above those 4.2 µs (HIP times)
   dispatcher:
-    workGroupCycles: 0.667 # estimate: each die starts one in 4 cycles, since it has half the MI210's shader engines
+    workGroupCycles: 0.92 # fitted: vectoradd's launch takes 1.3 µs longer with 4,096 than with 2,048 (HIP times)
     waveCycles: 0.18 # fitted: threads that read one cached double each reach 6.0 TB/s (RRZE)
     startCycles: 150 # fitted, with cu.exitCycles: with one wave on a unit, a thread that stores one double takes 286 ns (RRZE)
     placement: { use: across-dies, dies: 6 } # ROCm: work-groups go to the dies in turn
@@ -79,11 +80,13 @@ components:
       { scale: 1.06, activeCycles: 880pJ, cycle: 80pJ, static: 0.1W }
   lds:
     latencyCycles: 27 # fitted: 52 cycles for a timed read (pyhip, and mt4g on an MI300X)
+    queueDepth: 4 # fitted on an MI300X: bursts of reads. It stands for two queues of 8 (ROCm/gfx950-gluon-tutorials)
 
   l1v:
     size: 32KiB # ROCm
     ways: 64 # guide: 4 sets
     allocateOn: miss # ROCm Compute Profiler reports stalls on a full set, so a line holds its way while it is fetched
+    queueDepth: 16 # pyhip: a wave's loads of 1 KiB that miss stall at the 50th, and 32 of them fill the cache
     lineSize: 128 # product specification
     bankBytesPerCycle: 512 # a line for each of cu.l1Banks.tags, which has the conflicts
     missOn: [scc, slc] # LLVM: sc1 and nt miss, and sc0 alone stays within the compute unit
@@ -102,6 +105,8 @@ components:
     countEach: ceil(cu.count / 2) # ROCm
     size: 64KiB # ROCm
     ways: 8 # guide
+    prefetch: { use: next-line, degree: 2 } # profiler: a miss fetches three lines
+    invalidateAt: never # the runtime empties it when it loads code (ROCr), and a second launch has no miss (profiler)
 
   l1tlb:
     mshrs: 16 # fitted: a wave whose 64 lanes miss waits four times as long as one lane (KTH)
@@ -123,6 +128,7 @@ components:
   l2:
     in: die
     mshrs: 8192 # estimate: more than the bandwidth below times its latency
+    writeBuffers: 1024 # fitted: writes that leave it, with no reads among them, reach only 3.1 TB/s (RRZE)
     size: 24MiB # ROCm: 4 MiB on each die
     split: { size: 8KiB }
     lineSize: 128 # product specification
@@ -131,6 +137,7 @@ components:
     turnBankCycles: 5 # fitted: 8.2 to 9.7 TB/s of reads and writes (RRZE)
     dirtyWays: 8 # fitted: writes stay in it while a die reads and writes up to 2 MiB, and not at 3 (RRZE)
     atomics: forward # CDNA3, chapter 10: they execute in the fabric, whatever their scope
+    setMapping: wide-xor-hash # fitted on an MI300X: 3 MiB of every eighth run of 8 KiB stay in it (RRZE)
     missOn: [scc] # CDNA3, tables 48 and 49
     streamOn: [slc] # LLVM: nt marks data that is used once
     latencyCycles: 69 # fitted: 213 cycles for a hit (RRZE)
@@ -157,8 +164,9 @@ components:
     lineSize: 128 # estimate: as the L2
     banks: 128 # one for each pair of DRAM pseudo-channels
     bankBytesPerCycle: 16 # fitted: reads that fit reach 4.26 TB/s (RRZE), of a specified peak of 17
-    writeBankCycles: 5 # fitted: writes that fit reach 3.1 TB/s, and 4.0 together with reads (RRZE)
-    fillBankCycles: 3 # fitted: streams from DRAM reach 2.6 to 3.2 TB/s (RRZE, mt4g)
+    writeBankCycles: 4 # RRZE: as a read, since three reads and a write reach 4.24 TB/s
+    writeCycles: 200 # profiler: a write of the L2 takes 451 cycles
+    fillBankCycles: 3.5 # fitted: streams from DRAM reach 2.6 to 3.2 TB/s (RRZE, mt4g)
     interleave: 256 # estimate
     bankMapping: xor-hash # estimate
     setMapping: scatter # fitted: hits fall off gradually, from 200 to 500 MiB (RRZE)

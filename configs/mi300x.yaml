@@ -13,18 +13,20 @@ groups:
 
 components:
   dispatcher:
-    workGroupCycles: 0.5 # estimate: each die starts one in 4 cycles, as on mi300a
+    workGroupCycles: 0.69 # estimate: each die starts them as fast as on mi300a
     waveCycles: 0.136 # fitted: threads that read one cached double each reach 7.9 TB/s (RRZE)
     placement: { use: across-dies, dies: 8 } # ROCm: work-groups go to the dies in turn
   cu:
     count: 304 # ROCm
   l2:
     size: 32MiB # ROCm: 4 MiB on each die
+    writeBuffers: 8192 # estimate: more than the bandwidth below times its latency
     writeBankCycles: 2.15 # fitted: 7.0 TB/s of writes (mt4g) to 7.8 (RRZE)
     turnBankCycles: 1 # fitted: 11.5 to 13.5 TB/s of reads and writes (RRZE)
   memorySideCache:
     bankBytesPerCycle: 21 # fitted: reads that fit reach 5.4 TB/s (RRZE) to 5.8 (mt4g)
     writeBankCycles: 3.1 # fitted: writes that fit reach 5.0 TB/s (RRZE) to 5.5 (mt4g)
+    writeCycles: 0 # estimate
     fillBankCycles: 2.5 # fitted: streams from DRAM reach 3.9 to 4.8 TB/s (RRZE, mt4g)
     turnBankCycles: 14 # fitted: reads and writes together reach only 4.2 TB/s (RRZE)
     setMapping: xor-hash # fitted: no load hits on a working set of 310 MiB (RRZE)
