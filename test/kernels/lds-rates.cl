@@ -34,7 +34,32 @@
   READS(name##_16, uint4, "ds_read_b128", count)
 WIDTHS(read_once, 1)
 WIDTHS(read_11_times, 11)
-WIDTHS(read_64_times, 64)
+
+#define BURST_READS 64
+
+// A wave fills its table, times a burst of reads into registers of their own, and then adds them up.
+#define BURST(bytes, Type)                                                                                             \
+  kernel __attribute__((amdgpu_flat_work_group_size(1, 1024))) void burst_##bytes(global ulong *cycles,                \
+                                                                                  global Type *sums, uint stride) {    \
+    local Type table[TABLE_BYTES / sizeof(Type)];                                                                      \
+    uint item = get_local_id(0), thread = get_global_id(0);                                                            \
+    for (int at = item; at < TABLE_BYTES / sizeof(Type); at += (int)get_local_size(0)) table[at] = stride;             \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                                      \
+    Type values[BURST_READS], sum = 0;                                                                                 \
+    local Type *own = table + item * (stride / bytes);                                                                 \
+    ulong start = __builtin_amdgcn_s_memtime();                                                                        \
+    _Pragma("unroll") for (uint read = 0; read < BURST_READS; read++) {                                                \
+      values[read] = *own;                                                                                             \
+      __asm volatile("" ::: "memory");                                                                                 \
+    }                                                                                                                  \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                                      \
+    cycles[thread] = __builtin_amdgcn_s_memtime() - start;                                                             \
+    _Pragma("unroll") for (uint read = 0; read < BURST_READS; read++) sum += values[read];                             \
+    sums[thread] = sum;                                                                                                \
+  }
+BURST(4, uint)
+BURST(8, uint2)
+BURST(16, uint4)
 
 kernel void scalar_read(global uint *cycles, global const uint *word, uint rounds) {
   _Pragma("nounroll") for (uint round = 0; round < rounds; round++) {

@@ -31,8 +31,8 @@ const SAME_BUFFER: Record<string, Curve['measured']> = {
 };
 
 const MI210_SHORTFALL = {
-  reason: "waves hit in the L1 more often than on the card, and the card's rate drops above 256 KiB",
-  meanError: 0.27,
+  reason: "at 48 KiB waves hit in the L1 more often than on the card, and the card's rate drops above 256 KiB",
+  meanError: 0.18,
 };
 
 const sameBuffers = Object.entries(SAME_BUFFER).map(([config, measured]): Curve => ({

@@ -1,23 +1,19 @@
+import type { ResolvedConfig } from '../../../src/assembly/config/load-config.ts';
 import { marginalNs, type Gpu } from '../microbenchmarks.ts';
-import { parts } from '../parts.ts';
+import { parts, valueOf } from '../parts.ts';
 import type { Curve, Form } from './curve.ts';
-import { slice } from './slices.ts';
+import { shrunkCaches } from './slices.ts';
 
 const MT4G = 'the sample results in caps-tum/mt4g, at 4cc55662 and, for the MI300A, 98879407';
 const PYHIP = 'an MI308X, in docs/mem_latency.md of tingqli/pyhip';
 const GROUP = 256;
 const kernels = 'lds-rates';
 
-/** The mean of the times that one-wave work-groups report. The last of a group's rounds counts. */
-async function timedReads(
-  { host, timeNs }: Gpu,
-  kernel: string,
-  stride: number,
-  { groups = 1, rounds = 2, lanes = 64 },
-) {
-  const cycles = host.allocate('u32', groups);
-  await timeNs(kernel, { grid: groups * lanes, workgroup: lanes, args: [cycles, stride, rounds] });
-  return cycles.view().reduce((sum, each) => sum + each) / groups;
+/** The cycles that a lone wave reports for the second of two rounds. */
+async function timedReads({ host, timeNs }: Gpu, kernel: string, stride: number, lanes = 64) {
+  const cycles = host.allocate('u32', 1);
+  await timeNs(kernel, { grid: lanes, workgroup: lanes, args: [cycles, stride, 2] });
+  return cycles.view()[0];
 }
 
 /** A lane's bytes, and the cycles of 64 reads at strides that double from that size. */
@@ -32,13 +28,26 @@ const bursts = BURSTS.flatMap(([bytes, times]) =>
   times.map((cycles, index) => ({ bytes, stride: bytes << index, cycles })),
 );
 
-/** Two work-groups fit a compute unit, and compete. Each x is a place in `bursts`. */
-async function burstCycles(gpu: Gpu, place: number) {
+/**
+ * The mean over one-wave work-groups, of which two fit a compute unit and compete. As in the source, this is a first
+ * launch, which finds its code in no cache. Each x is a place in `bursts`.
+ */
+async function burstCycles({ host, computeUnits, timeNs }: Gpu, place: number) {
   const { bytes, stride } = bursts[place];
-  const kernel = `read_64_times_${bytes}`;
-  // This brings the code into every instruction cache.
-  await timedReads(gpu, kernel, bytes, { groups: gpu.computeUnits, rounds: 1 });
-  return timedReads(gpu, kernel, stride, { groups: Math.round((4096 * gpu.computeUnits) / 304), rounds: 1 });
+  const grid = 64 * Math.round((4096 * computeUnits) / 304);
+  const cycles = host.allocate('u64', grid);
+  await timeNs(`burst_${bytes}`, { grid, workgroup: 64, args: [cycles, host.allocate('u8', bytes * grid), stride] });
+  return Number(cycles.view().reduce((sum, each) => sum + each)) / grid;
+}
+
+/** The compute units of one instruction cache. The dispatcher's rate decides how long two work-groups overlap. */
+function burstCluster(config: ResolvedConfig) {
+  const { overrides, scale } = parts.cluster(config);
+  const pace = `dispatcher.workGroupCycles=${scale * valueOf(config, 'dispatcher.workGroupCycles')}`;
+  return {
+    overrides: [...overrides, 'die.count=1', pace, ...shrunkCaches(config, { memorySideCache: 1 / 32 })],
+    scale: 1,
+  };
 }
 
 const burstCurve: Curve = {
@@ -48,11 +57,10 @@ const burstCurve: Curve = {
   unit: 'cycles',
   source: 'Austin Lu, docs/empirical-lds in nod-ai/amd-shark-ai at efa471ae',
   measured: bursts.map(({ cycles }, place) => [place, cycles]),
-  shortfall: { reason: 'bursts with few or no conflicts are too fast', meanError: 0.12 },
+  fitted: 'lds.queueDepth',
   kernels,
   full: { run: burstCycles },
-  // The dispatcher's rate decides how long two short work-groups overlap, so it must shrink with the GPU.
-  scaled: { run: burstCycles, part: (config) => ({ ...slice(config, { memorySideCache: 1 / 32 }), scale: 1 }) },
+  scaled: { run: burstCycles, part: burstCluster },
 };
 
 const alone = (run: Form['run']): Form => ({ run, part: parts.single });
@@ -70,7 +78,7 @@ const latencyCurves = Object.entries({ mi210: 48, mi300a: 48, mi300x: 52 }).flat
       name: 'latency of the LDS',
       measured: [[4, ldsCycles]],
       fitted: 'lds.latencyCycles',
-      full: alone((gpu) => timedReads(gpu, 'read_once_4', 0, { lanes: 1 })),
+      full: alone((gpu) => timedReads(gpu, 'read_once_4', 0, 1)),
     },
     {
       ...common,
@@ -85,7 +93,7 @@ const latencyCurves = Object.entries({ mi210: 48, mi300a: 48, mi300x: 52 }).flat
 /** The bytes that a lane reads, by stride. The widest stride puts all lanes in one bank. */
 const LONE_READS = { 4: 4, 16: 16, 128: 4 };
 const loneReads = (gpu: Gpu, times: string, stride: number) =>
-  timedReads(gpu, `read_${times}_${LONE_READS[stride]}`, stride, {});
+  timedReads(gpu, `read_${times}_${LONE_READS[stride]}`, stride);
 const ofLoneWave = { config: 'mi300x', xName: 'stride in bytes', unit: 'cycles', source: PYHIP, kernels };
 
 /** In `amount`s of a lane per nanosecond, on a GPU that is full of work-groups that follow each other. */
