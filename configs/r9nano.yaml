@@ -120,7 +120,7 @@ components:
     atomics: execute
     missOn: [slc] # GCN3, 8.1.2
     latencyCycles: 30 # fitted: a chain of L2 hits takes 140 ns a step (MGPUSim)
-    mshrs: 3472 # fitted: the lines in flight with which reads fetch 410 to 453 GB/s from DRAM (clpeak)
+    mshrs: 3504 # fitted: the lines in flight with which reads fetch 410 to 453 GB/s from DRAM (clpeak)
     writeBuffers: 4096 # estimate: more than DRAM's bandwidth times its latency
     queueDepth: 4096 # the same
     invalidateAt: system # all compute units share it
