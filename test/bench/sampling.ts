@@ -40,7 +40,7 @@ const suites = {
       'two-strides.yaml',
     ],
   },
-  /** The other samples, at sizes that take full timing 5 to 40 s. */
+  /** The other samples, at sizes that take full timing up to 40 s. */
   medium: {
     flags: AUTO,
     workloads: [
@@ -51,6 +51,7 @@ const suites = {
       'halo-exchange --set gpus=2 --param rows=1024 --param columns=1024',
       'histogram --param length=16777216',
       'host-or-device --param length=4194304',
+      'launch-overhead',
       'layer-norm --param rows=6144',
       'magnitude --param vectors=16384 --param dimensions=512',
       'max-pool --param rows=768 --param columns=768',
