@@ -101,7 +101,7 @@ export function preparePort(port: Port): void {
   prepareMessagesOf(port);
   for (const observable of [port.space, port.sent]) makeDetachable(observable);
   for (const connection of port.connections)
-    makeDetachable(connection, only('peer', 'canSend', 'send', 'ask', 'hold', 'release'));
+    makeDetachable(connection, only('peer', 'canSend', 'send', 'ask', 'askInBrief', 'hold', 'release'));
   const answerAtOnce = port.answerAtOnce.bind(port);
   port.answerAtOnce = (answers): void =>
     answerAtOnce({
