@@ -38,6 +38,8 @@ interface KernelRecord extends Omit<KernelFacts, 'occupancy'> {
   /** Undefined where only the tally tells what it did. */
   stats: Stats | undefined;
   sampling?: SamplingFacts;
+  /** What holds in place of those until it ends. */
+  interimSampling?: (() => SamplingFacts) | undefined;
   energy: KernelEnergy | undefined;
 }
 
@@ -115,10 +117,17 @@ export class RunLog {
     if (record) record.sampling = { ...facts, ...record.sampling };
   }
 
+  /** For any report that is made before a running kernel ends. */
+  noteInterimSampling(launch: KernelLaunch, facts: () => SamplingFacts): void {
+    const record = this.running.get(launch)?.record;
+    if (record) record.interimSampling = facts;
+  }
+
   kernelEnded(launch: KernelLaunch): KernelSpan {
     this.update(launch);
     const { record } = this.running.get(launch)!;
     if (!launch.aborted) record.status = 'ok';
+    if (record.interimSampling) record.interimSampling = undefined;
     record.energy = this.sources.energy?.()?.close(launch, record.stream.gpu);
     this.running.delete(launch);
     return record;
@@ -176,6 +185,7 @@ export class RunLog {
       ...(record.warming && { warming: true }),
       ...(record.estimated && { estimated: true }),
       ...record.sampling,
+      ...record.interimSampling?.(),
       status: record.status,
       startNs: startPs / PS_PER_NS,
       endNs: endPs / PS_PER_NS,

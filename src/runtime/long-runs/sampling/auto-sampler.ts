@@ -23,6 +23,7 @@ import { describeWaiting } from './skip-driver.ts';
 
 /** How much of a repeat runs in one event, so that limits and Node's event loop get their turn. */
 const BATCH_INSTRUCTIONS = 2 ** 17;
+const UNFINISHED = 'it did not end, so its time, IPC, statistics and energy are not scaled to the work that it skipped';
 
 /** The part of the platform that sampling needs. */
 export interface SamplingPlatform {
@@ -111,13 +112,18 @@ export class AutoSampler {
     const { packet, launch, stream, series, fingerprint } = job;
     const { engine, gpus, log } = this.platform;
     const { company, ledger, delays } = this;
-    const sampling = new LaunchSampling(launch, {
+    const sampling: LaunchSampling = new LaunchSampling(launch, {
       actor: this.actor,
       ledger,
       blocks: this.blocks,
       obstacle: () => this.obstacleFor(stream),
       pause: (skip) => {
         this.ahead.set(stream.gpu, job);
+        log.noteInterimSampling(launch.real, () => ({
+          estimated: true,
+          timedInstructions: sampling.issued,
+          samplingNote: UNFINISHED,
+        }));
         this.skips.push(skip);
         engine.stop();
       },
