@@ -61,7 +61,7 @@ class Cache implements ComponentHooks {
     this.lookup = new Lookup(layout, tags, readPath, writePath, replies, context, atomicPath, coherence);
     const parts = { coherence, layout, tags, misses: readPath.table, writePath, lower, replies };
     this.maintenance = new Maintenance(context, parts);
-    this.promptHits = new PromptHits(context, layout, tags, readPath, ignoresRepeats && !readPath.prefetches);
+    this.promptHits = new PromptHits(context, layout, tags, readPath, ignoresRepeats && readPath.ignoresHits);
     this.newest = this.promptHits.newest;
     ports.upper.answerAtOnce(this.promptHits);
     ports.upper.messages.subscribe((request) => this.receive(request));

@@ -16,7 +16,6 @@ import type { Burst } from './burst.ts';
 import type { CacheContext } from './declaration.ts';
 import type { Layout } from './layout.ts';
 import type { LowerLevel } from './lower-level.ts';
-import { NO_PREFETCHER } from './policies/prefetch.ts';
 import type { Transaction } from './transaction.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -35,7 +34,7 @@ type LineFetch = Fetch<Owner, Merged>;
 export class ReadPath {
   private readonly hits: KernelCounter;
   private readonly hitEvent: Emitter<LineAccess>;
-  private readonly prefetcher: Prefetcher | undefined;
+  private readonly prefetcher: Prefetcher;
   private prefetchAddresses: number[] | undefined = undefined;
   /** For the lines in the burst. */
   private fetch: LineFetch | undefined = undefined;
@@ -62,17 +61,16 @@ export class ReadPath {
     this.table = new MissTable(mshrs);
     const { sets, ways } = tags.geometry;
     this.freeWays = context.parameters.allocateOn === 'miss' ? new Int32Array(sets).fill(ways) : undefined;
-    const prefetcher = context.policies.prefetch({
+    this.prefetcher = context.policies.prefetch({
       ...tags.geometry,
       prefetch: (address): void => {
         if (address >= 0) (this.prefetchAddresses ??= []).push(Math.floor(address / lineSize) * lineSize);
       },
     });
-    this.prefetcher = prefetcher === NO_PREFETCHER ? undefined : prefetcher;
   }
 
-  get prefetches(): boolean {
-    return this.prefetcher !== undefined;
+  get ignoresHits(): boolean {
+    return this.prefetcher.ignoresHits === true;
   }
 
   get wantsPrefetches(): boolean {
@@ -187,6 +185,6 @@ export class ReadPath {
   }
 
   private train(line: CacheLine, outcome: ReadOutcome): void {
-    if (this.prefetcher !== undefined && line.operation === 'Read') this.prefetcher.onRead(line, outcome);
+    if (line.operation === 'Read') this.prefetcher.onRead(line, outcome);
   }
 }

@@ -1,6 +1,6 @@
 import { definePolicy, parameter, PrefetchPolicy, type Prefetcher } from 'gcnsim/component';
 
-export const NO_PREFETCHER: Prefetcher = { onRead: (): void => {} };
+const NO_PREFETCHER: Prefetcher = { ignoresHits: true, onRead: (): void => {} };
 
 export const none = definePolicy(PrefetchPolicy, {
   name: 'none',
@@ -13,6 +13,7 @@ export const nextLine = definePolicy(PrefetchPolicy, {
   description: 'Fetches the lines after one that misses, or that was prefetched and is read for the first time.',
   parameters: { degree: parameter.integer('How many lines ahead.', { default: 1, min: 1, max: 64 }) },
   create: ({ lineBytes, prefetch }, { parameters }) => ({
+    ignoresHits: true,
     onRead: ({ address }, outcome): void => {
       if (outcome === 'hit') return;
       for (let ahead = 1; ahead <= parameters.degree; ahead++) prefetch(address + ahead * lineBytes);

@@ -21,6 +21,9 @@ export interface KernelFacts extends Pick<
 
 export type SamplingFacts = Pick<KernelReport, 'estimated' | 'timedInstructions' | 'samplingNote'>;
 
+/** For a kernel that has skipped and not ended. The clock is given the time of its skips only at its end. */
+export type InterimSampling = SamplingFacts & { readonly skippedPs: number };
+
 export type KernelSpan = Readonly<Pick<KernelRecord, 'startPs' | 'endPs' | 'overlapped'>>;
 
 /** Most launches of a long run repeat an earlier one's, and then share it. */
@@ -39,7 +42,7 @@ interface KernelRecord extends Omit<KernelFacts, 'occupancy'> {
   stats: Stats | undefined;
   sampling?: SamplingFacts;
   /** What holds in place of those until it ends. */
-  interimSampling?: (() => SamplingFacts) | undefined;
+  interimSampling?: (() => InterimSampling) | undefined;
   energy: KernelEnergy | undefined;
 }
 
@@ -118,16 +121,16 @@ export class RunLog {
   }
 
   /** For any report that is made before a running kernel ends. */
-  noteInterimSampling(launch: KernelLaunch, facts: () => SamplingFacts): void {
+  noteInterimSampling(launch: KernelLaunch, facts: () => InterimSampling): void {
     const record = this.running.get(launch)?.record;
     if (record) record.interimSampling = facts;
   }
 
   kernelEnded(launch: KernelLaunch): KernelSpan {
-    this.update(launch);
     const { record } = this.running.get(launch)!;
-    if (!launch.aborted) record.status = 'ok';
     if (record.interimSampling) record.interimSampling = undefined;
+    this.update(launch);
+    if (!launch.aborted) record.status = 'ok';
     record.energy = this.sources.energy?.()?.close(launch, record.stream.gpu);
     this.running.delete(launch);
     return record;
@@ -158,7 +161,7 @@ export class RunLog {
 
   private update(launch: KernelLaunch): void {
     const { record, before } = this.running.get(launch)!;
-    record.endPs = this.sources.nowPs();
+    record.endPs = this.sources.nowPs() + (record.interimSampling?.().skippedPs ?? 0);
     record.instructions = launch.instructions;
     if (launch.aborted) record.status = 'faulted';
     if (!before) return;
@@ -174,6 +177,7 @@ export class RunLog {
 
   private kernelReport(record: KernelRecord): KernelReport {
     const { shape, stream, startPs, endPs, instructions, stats } = record;
+    const { skippedPs: _, ...interim } = record.interimSampling?.() ?? {};
     const cycles = ((endPs - startPs) * (record.energy?.clockHz ?? this.sources.clockHz)) / 1e12;
     return {
       name: shape.name,
@@ -185,7 +189,7 @@ export class RunLog {
       ...(record.warming && { warming: true }),
       ...(record.estimated && { estimated: true }),
       ...record.sampling,
-      ...record.interimSampling?.(),
+      ...interim,
       status: record.status,
       startNs: startPs / PS_PER_NS,
       endNs: endPs / PS_PER_NS,

@@ -113,6 +113,8 @@ export const LineStoragePolicy: PolicyKind<LineStorage, CacheGeometry> = defineP
 export interface Prefetcher {
   /** Sees each line that is read. `prefetchHit` is the first use of a line that was prefetched. */
   onRead(line: LineAccess, outcome: ReadOutcome): void;
+  /** `onRead` does nothing for a `hit`, so the cache need not report each. */
+  readonly ignoresHits?: boolean;
 }
 
 /** What a read found. `prefetchHit` is the first use of a line that was prefetched. */

@@ -83,8 +83,10 @@ export function buildReport(platform: Platform, meter: HostMeter, partial: boole
     config: model.config.toJSON(),
     host: { ...meter.read(machine.instructions), ...threadsOf(platform) },
   };
+  // A sampled launch that has not ended is ahead of the clock, which the energy goes by.
+  const simulatedNs = kernels.reduce((latest, { endNs }) => Math.max(latest, endNs), report.simulatedNs);
   const counted = withProfilerCounters(
-    withEnergy(report, platform.energy, platform.kernels.timedPs),
+    { ...withEnergy(report, platform.energy, platform.kernels.timedPs), ...(report.sample && { simulatedNs }) },
     model.target,
     model.config.parametersOf('l2'),
   );

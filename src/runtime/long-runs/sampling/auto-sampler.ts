@@ -23,7 +23,7 @@ import { describeWaiting } from './skip-driver.ts';
 
 /** How much of a repeat runs in one event, so that limits and Node's event loop get their turn. */
 const BATCH_INSTRUCTIONS = 2 ** 17;
-const UNFINISHED = 'it did not end, so its time, IPC, statistics and energy are not scaled to the work that it skipped';
+const UNFINISHED = 'it did not end, so its statistics and energy cover only what was timed';
 
 /** The part of the platform that sampling needs. */
 export interface SamplingPlatform {
@@ -121,7 +121,7 @@ export class AutoSampler {
         this.ahead.set(stream.gpu, job);
         log.noteInterimSampling(launch.real, () => ({
           estimated: true,
-          timedInstructions: sampling.issued,
+          ...sampling.soFar,
           samplingNote: UNFINISHED,
         }));
         this.skips.push(skip);

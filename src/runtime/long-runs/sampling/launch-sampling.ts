@@ -81,6 +81,8 @@ export class LaunchSampling {
   private needsWarmUp: boolean = true;
   private latestWindow: Window | undefined;
   private hasSkipped: boolean = false;
+  private isSkipping: boolean = false;
+  private isFinished: boolean = false;
   /** The latest skip, until the window after it is known. */
   private uncharged: SkipDriver | undefined;
   /** How many skips in a row a surprise has ended at once. The windows may have seen only a part of a long loop. */
@@ -110,6 +112,7 @@ export class LaunchSampling {
     // No steady window may have followed the last skip, though the GPU drained in it.
     const tail = this.intervals.slice(0, LEAST_WINDOW_INTERVALS);
     this.timer.cancel();
+    this.isFinished = true;
     launch.runLeftBehind(this.cycle);
     if (latestWindow) this.endInterval();
     else this.takeMix();
@@ -118,6 +121,15 @@ export class LaunchSampling {
     if (!latestWindow) return NO_ESTIMATE;
     if (uncharged) estimator.addSkip(uncharged, uncharged.isSeamless || tail.length === 0 ? undefined : windowOf(tail));
     return estimator.finish(skipped, latestWindow);
+  }
+
+  /** For a launch that has skipped, and is reported before its end. All its skips go at the latest window's cost. */
+  get soFar(): { readonly timedInstructions: number; readonly skippedPs: number } {
+    const { instructions } = this.launch;
+    const unmarked = this.isSkipping || this.isFinished ? 0 : instructions - this.instructionsAtMark;
+    const timedInstructions = this.issued + unmarked;
+    const skipped = this.isFinished ? 0 : instructions - timedInstructions;
+    return { timedInstructions, skippedPs: Math.round(skipped * this.latestWindow!.psPerInstruction) };
   }
 
   /** As a kernel reads it. */
@@ -239,12 +251,13 @@ export class LaunchSampling {
     // Only whole work-groups are a fair sample of the addresses.
     const heedsReuse = skip.isSeamless && this.reuseChanges < MOST_REUSE_CHANGES;
     const driver = new SkipDriver(launch, skip, { before, instructions, toleratedSurprise, heedsReuse }, this.clock);
-    this.hasSkipped = true;
+    this.hasSkipped = this.isSkipping = true;
     this.host.pause(() => {
       let goesOn = false;
       this.host.blocks.countInto(driver.executed, () => (goesOn = driver.runRound()));
       if (goesOn) return true;
       skip.finish();
+      this.isSkipping = false;
       this.surprises = driver.isSurprised && driver.rounds.length <= 2 ? this.surprises + 1 : 0;
       this.reuseChanges += Number(driver.hasReuseChanged);
       this.mayLeaveResidents &&= !skip.isStuck;

@@ -15,6 +15,17 @@ describe('a sampled launch that has skipped', () => {
     expect(kernel.samplingNote).to.include('did not end');
   });
 
+  it('has about the time and the IPC that full timing has at that point', async () => {
+    const stopped = async (options) => {
+      const { simulation, host, kernels } = await start({ ...options, maxInstructions: 800_000 }, 'sampling');
+      await rejection(program(host, kernels));
+      return simulation.report();
+    };
+    const [full, estimate] = [await stopped({}), await stopped({ sample: 'auto' })];
+    expect(estimate.kernels[0].ipc / full.kernels[0].ipc).to.be.closeTo(1, 0.05);
+    expect(estimate.simulatedNs).to.be.at.least(estimate.kernels[0].endNs);
+  });
+
   it('has no such note once it has ended', async () => {
     const [kernel] = (await sampled(program)).kernels;
     expect([kernel.estimated, kernel.samplingNote]).to.deep.equal([true, undefined]);
